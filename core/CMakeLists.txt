@@ -1,0 +1,4 @@
+fixture_component(core
+  SOURCES buffer.c clock.c error.c file.c keys.c link.c log.c log_reader.c loop.c signpost.c
+    suggest.c
+  NEEDS pthread)

@@ -1,0 +1,83 @@
+#include "core/file.h"
+
+#include "core/error.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+void fx_close(int fd) {
+    int saved_errno = errno;
+    if (fd >= 0)
+        close(fd);
+    errno = saved_errno;
+}
+
+bool fx_write_all(int fd, const void *bytes, size_t size) {
+    for (size_t done = 0; done < size;) {
+        ssize_t written = TEMP_FAILURE_RETRY(write(fd, (const char *)bytes + done, size - done));
+        if (written < 0)
+            return false;
+        done += (size_t)written;
+    }
+    return true;
+}
+
+size_t fx_read_at(int fd, void *bytes, size_t size, int64_t offset) {
+    size_t done = 0;
+    while (done < size) {
+        ssize_t got =
+            TEMP_FAILURE_RETRY(pread(fd, (char *)bytes + done, size - done, offset + (off_t)done));
+        if (got <= 0)
+            break;
+        done += (size_t)got;
+    }
+    return done;
+}
+
+void fx_drain(int fd) {
+    char discarded[512];
+    while (read(fd, discarded, sizeof discarded) == (ssize_t)sizeof discarded) {
+    }
+}
+
+int fx_scratch_file(fx_error *error) {
+    /* On disk where possible, so that an hour of audio is not an hour of memory. */
+    const char *folder = secure_getenv("TMPDIR");
+    int fd = open(folder && *folder ? folder : "/var/tmp", O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+    if (fd < 0)
+        fd = memfd_create("fixture", MFD_CLOEXEC);
+    if (fd < 0)
+        fx_error_set_errno(error, "could not create a scratch file");
+    return fd;
+}
+
+bool fx_pipe(int ends[2], fx_error *error) {
+    return pipe2(ends, O_CLOEXEC | O_NONBLOCK) == 0 ||
+           fx_fail_errno(error, "could not create a pipe");
+}
+
+bool fx_run_filter(char *const argv[], int input, int output, fx_error *error) {
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+    pid_t child = 0;
+    errno = posix_spawnp(&child, argv[0], &actions, NULL, argv, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (errno == ENOENT)
+        return fx_fail(error, FX_MACHINE, "%s is not installed; try `sudo apt install %s`", argv[0],
+                       argv[0]);
+    int status = 0;
+    if (errno != 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)
+        return fx_fail_errno(error, "could not run %s", argv[0]);
+    return status == 0 || fx_fail(error, FX_MACHINE,
+                                  "%s failed; check that it works when run "
+                                  "by hand",
+                                  argv[0]);
+}

@@ -1,0 +1,103 @@
+#include "core/loop.h"
+
+#include "core/clock.h"
+#include "core/error.h"
+#include "core/file.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/epoll.h>
+
+struct fx_loop {
+    int epoll;
+    fx_watch timer;
+    int64_t armed_for;
+    pthread_t thread;
+    bool has_thread;
+    atomic_bool stopping;
+};
+
+fx_loop *fx_loop_create(fx_error *error) {
+    fx_loop *loop = fx_allocate(sizeof *loop, error);
+    if (!loop)
+        return NULL;
+    loop->armed_for = FX_NEVER;
+    loop->timer.fd = fx_timer_open(error);
+    loop->epoll = epoll_create1(EPOLL_CLOEXEC);
+    if (loop->epoll < 0)
+        fx_error_set_errno(error, "could not create an event loop");
+    if (loop->epoll >= 0 && loop->timer.fd >= 0 && fx_loop_add(loop, &loop->timer, error))
+        return loop;
+    fx_loop_destroy(loop);
+    return NULL;
+}
+
+void fx_loop_destroy(fx_loop *loop) {
+    if (!loop)
+        return;
+    fx_loop_stop_thread(loop);
+    fx_close(loop->timer.fd);
+    fx_close(loop->epoll);
+    free(loop);
+}
+
+bool fx_loop_add(fx_loop *loop, fx_watch *watch, fx_error *error) {
+    struct epoll_event event = {.events = EPOLLIN, .data.ptr = watch};
+    return epoll_ctl(loop->epoll, EPOLL_CTL_ADD, watch->fd, &event) == 0 ||
+           fx_fail_errno(error, "could not watch a descriptor");
+}
+
+void fx_loop_want(fx_loop *loop, fx_watch *watch, fx_interest interest) {
+    static const uint32_t events[] = {[FX_WANT_READ] = EPOLLIN, [FX_WANT_WRITE] = EPOLLOUT};
+    struct epoll_event event = {.events = events[interest], .data.ptr = watch};
+    epoll_ctl(loop->epoll, EPOLL_CTL_MOD, watch->fd, &event);
+}
+
+void fx_loop_remove(fx_loop *loop, const fx_watch *watch) {
+    epoll_ctl(loop->epoll, EPOLL_CTL_DEL, watch->fd, NULL);
+}
+
+void fx_loop_turn(fx_loop *loop, int64_t deadline) {
+    if (deadline != loop->armed_for) {
+        fx_timer_arm(loop->timer.fd, deadline);
+        loop->armed_for = deadline;
+    }
+    /* One at a time, so that a callback may free any watch. */
+    struct epoll_event event;
+    if (epoll_wait(loop->epoll, &event, 1, -1) != 1)
+        return;
+    const fx_watch *watch = event.data.ptr;
+    if (watch->ready)
+        watch->ready(watch->context);
+}
+
+static void *turn_until_stopped(void *argument) {
+    fx_loop *loop = argument;
+    while (!atomic_load(&loop->stopping))
+        fx_loop_turn(loop, FX_NEVER);
+    return NULL;
+}
+
+bool fx_loop_start_thread(fx_loop *loop, fx_error *error) {
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    atomic_store(&loop->stopping, false);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    loop->has_thread = pthread_create(&loop->thread, NULL, turn_until_stopped, loop) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return loop->has_thread ||
+           fx_fail(error, FX_MACHINE, "could not start a thread; check `ulimit -u`");
+}
+
+void fx_loop_stop_thread(fx_loop *loop) {
+    if (!loop || !loop->has_thread)
+        return;
+    atomic_store(&loop->stopping, true);
+    fx_timer_arm(loop->timer.fd, 0);
+    pthread_join(loop->thread, NULL);
+    fx_timer_arm(loop->timer.fd, FX_NEVER);
+    loop->has_thread = false;
+}

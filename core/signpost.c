@@ -1,0 +1,70 @@
+#define FIXTURE_ENABLE
+#include <fixture/signpost.h>
+
+#include "core/clock.h"
+#include "core/link.h"
+
+#include <pthread.h>
+
+#ifndef FX_PRIVATE_HAS_PROBES
+#error "libfixture needs <sys/sdt.h>: install systemtap-sdt-dev"
+#endif
+
+int fx_signposts_recording;
+
+static const fx_link *run;
+
+/* The initial-exec model never allocates, which an audio callback must not. */
+static _Thread_local int32_t cached_thread __attribute__((tls_model("initial-exec")));
+
+static void forget_thread(void) {
+    cached_thread = 0;
+}
+
+/* Before main and the app's own constructors, so that no signpost has to open anything. */
+__attribute__((constructor(101))) static void join_run(void) {
+    run = fx_link_for_hook(NULL);
+    if (!run)
+        return;
+    fx_link_prefault(run);
+    pthread_atfork(NULL, NULL, forget_thread);
+    fx_signposts_recording = 1;
+}
+
+void fx_signpost_record(int type, const char *name, double value) {
+    int64_t time = fx_clock_read();
+    if (!run || !name)
+        return;
+    fx_event_kind kind = (fx_event_kind)(FX_EVENT_SIGNPOST + (type & 3));
+    int64_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    if (!cached_thread)
+        cached_thread = fx_thread_id();
+    size_t length = strlen(name);
+    if (length <= FX_RECORD_TEXT)
+        fx_log_short_text(&run->log, kind, time, cached_thread, bits, name, length);
+    else
+        fx_log_text(&run->log, kind, time, bits, name);
+    if (fx_link_awaits(run, name))
+        fx_link_ring(run);
+}
+
+void fx_signpost_event(const char *name) {
+    FX_EVENT(name);
+}
+
+void fx_signpost_begin(const char *name) {
+    FX_BEGIN(name);
+}
+
+void fx_signpost_end(const char *name) {
+    FX_END(name);
+}
+
+void fx_signpost_value(const char *name, double value) {
+    FX_VALUE(name, value);
+}
+
+void fx_signpost_frame(void) {
+    FX_FRAME();
+}
