@@ -1,0 +1,261 @@
+/* The ALSA route's half inside the app: a sound card that captures the voice and plays to nowhere,
+ * both in real time. */
+#include "audio/capture.h"
+#include "core/clock.h"
+#include "core/file.h"
+
+#include <alsa/asoundlib.h>
+#include <alsa/pcm_external.h>
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+
+typedef struct device {
+    snd_pcm_ioplug_t io;
+    fx_capture capture; /* for playback, only its pacer matters */
+    int64_t armed_for;
+    int64_t reported; /* frames that ALSA has been told are due */
+    int64_t origin;   /* the frame at which ALSA's pointers were zero */
+    int64_t boundary; /* where they wrap */
+    int64_t wake_at_frames;
+    snd_pcm_uframes_t stop_threshold;
+} device;
+
+static bool is_capture(const device *self) {
+    return self->io.stream == SND_PCM_STREAM_CAPTURE;
+}
+
+/* The app's read or write position, in frames since the start. */
+static int64_t app_position(device *self) {
+    if (self->io.hw_ptr == 0 && (self->reported - self->origin) % self->boundary != 0)
+        self->origin = self->reported; /* snd_pcm_reset has no callback */
+    int64_t lead = ((int64_t)self->io.appl_ptr - (int64_t)self->io.hw_ptr) % self->boundary;
+    if (lead > self->boundary / 2)
+        lead -= self->boundary;
+    else if (lead < -self->boundary / 2)
+        lead += self->boundary;
+    return self->reported + lead;
+}
+
+/* Frames that the app could move once `due` frames have passed. */
+static int64_t room_at(device *self, int64_t due) {
+    return due - app_position(self) + (is_capture(self) ? 0 : (int64_t)self->io.buffer_size);
+}
+
+static int64_t ready_time(device *self) {
+    const fx_pacer *pacer = &self->capture.pacer;
+    switch (self->io.state) {
+    case SND_PCM_STATE_RUNNING:
+        return fx_pacer_deadline(pacer, self->wake_at_frames - room_at(self, 0));
+    case SND_PCM_STATE_DRAINING:
+        return is_capture(self) ? 0 : fx_pacer_deadline(pacer, app_position(self));
+    case SND_PCM_STATE_PREPARED:
+        return room_at(self, 0) >= self->wake_at_frames ? 0 : FX_NEVER;
+    default:
+        return 0;
+    }
+}
+
+/* Keeps the descriptor readable from the moment given, as a sound card's would be. */
+static void arm(device *self, int64_t time) {
+    if (time != self->armed_for)
+        fx_timer_arm(self->io.poll_fd, time);
+    self->armed_for = time;
+}
+
+static int on_start(snd_pcm_ioplug_t *io) {
+    device *self = io->private_data;
+    fx_capture_start(&self->capture);
+    arm(self, fx_pacer_deadline(&self->capture.pacer, self->wake_at_frames - room_at(self, 0)));
+    return 0;
+}
+
+static int on_stop(snd_pcm_ioplug_t *io) {
+    device *self = io->private_data;
+    fx_capture_stop(&self->capture);
+    arm(self, 0);
+    return 0;
+}
+
+static snd_pcm_sframes_t on_pointer(snd_pcm_ioplug_t *io) {
+    device *self = io->private_data;
+    if (self->capture.running) {
+        if (io->state == SND_PCM_STATE_DRAINING && is_capture(self))
+            return -EPIPE; /* ends the drain: a microphone has nothing to finish */
+        int64_t due = fx_pacer_due(&self->capture.pacer, fx_now());
+        int64_t room = room_at(self, due);
+        if (room > (int64_t)io->buffer_size && self->stop_threshold <= io->buffer_size) {
+            fx_capture_note_overrun(&self->capture);
+            on_stop(io);
+            return -EPIPE;
+        }
+        arm(self, ready_time(self));
+        self->reported = due;
+    }
+    return (self->reported - self->origin) % self->boundary;
+}
+
+static snd_pcm_sframes_t on_transfer(snd_pcm_ioplug_t *io, const snd_pcm_channel_area_t *areas,
+                                     snd_pcm_uframes_t offset, snd_pcm_uframes_t frames) {
+    device *self = io->private_data;
+    if (!is_capture(self))
+        return (snd_pcm_sframes_t)frames;
+    int64_t first = app_position(self);
+    if (io->access == SND_PCM_ACCESS_MMAP_INTERLEAVED ||
+        io->access == SND_PCM_ACCESS_MMAP_NONINTERLEAVED)
+        first += (int64_t)((offset + io->buffer_size - io->appl_ptr % io->buffer_size) %
+                           io->buffer_size); /* the ring may be filled in two parts */
+    if (self->reported - first > (int64_t)io->buffer_size)
+        fx_capture_note_overrun(&self->capture); /* an app that asked not to be stopped */
+    fx_plane planes[FX_MAX_CHANNELS];
+    for (size_t channel = 0; channel < io->channels; channel++) {
+        const snd_pcm_channel_area_t *area = &areas[channel];
+        planes[channel].first = (uint8_t *)area->addr + (area->first + offset * area->step) / 8;
+        planes[channel].stride = area->step / 8;
+    }
+    fx_capture_read(&self->capture, first, frames, planes);
+    return (snd_pcm_sframes_t)frames;
+}
+
+static fx_encoding encoding_of(snd_pcm_format_t format) {
+    if (format == SND_PCM_FORMAT_MU_LAW || format == SND_PCM_FORMAT_A_LAW)
+        return format == SND_PCM_FORMAT_MU_LAW ? FX_MU_LAW : FX_A_LAW;
+    if (snd_pcm_format_float(format) == 1)
+        return FX_FLOAT;
+    return snd_pcm_format_unsigned(format) == 1 ? FX_UNSIGNED : FX_SIGNED;
+}
+
+static int on_prepare(snd_pcm_ioplug_t *io) {
+    device *self = io->private_data;
+    fx_capture_stop(&self->capture);
+    self->reported = self->origin = 0;
+    self->capture.pacer = (fx_pacer){.rate = io->rate, .block = (int64_t)io->period_size};
+    self->capture.format = (fx_sample_format){
+        .channels = (uint8_t)io->channels,
+        .bits = (uint8_t)snd_pcm_format_width(io->format),
+        .bytes = (uint8_t)(snd_pcm_format_physical_width(io->format) / 8),
+        .encoding = encoding_of(io->format),
+        .is_big_endian = snd_pcm_format_big_endian(io->format) == 1,
+    };
+    arm(self, is_capture(self) ? FX_NEVER : 0);
+    return 0;
+}
+
+static int on_sw_params(snd_pcm_ioplug_t *io, snd_pcm_sw_params_t *params) {
+    device *self = io->private_data;
+    snd_pcm_uframes_t boundary = 0;
+    snd_pcm_uframes_t least = 0;
+    snd_pcm_sw_params_get_boundary(params, &boundary);
+    snd_pcm_sw_params_get_avail_min(params, &least);
+    snd_pcm_sw_params_get_stop_threshold(params, &self->stop_threshold);
+    self->boundary = (int64_t)boundary;
+    self->wake_at_frames = (int64_t)(least < io->buffer_size ? least : io->buffer_size);
+    return 0;
+}
+
+static int on_poll_descriptors(snd_pcm_ioplug_t *io, struct pollfd *fds, unsigned int space) {
+    if (space < 1)
+        return -EINVAL;
+    arm(io->private_data, ready_time(io->private_data));
+    *fds = (struct pollfd){.fd = io->poll_fd, .events = POLLIN};
+    return 1;
+}
+
+static int on_poll_revents(snd_pcm_ioplug_t *io, struct pollfd *fds, unsigned int count,
+                           unsigned short *events) {
+    (void)fds;
+    (void)count;
+    device *self = io->private_data;
+    arm(self, ready_time(self));
+    if (io->state == SND_PCM_STATE_XRUN || io->state == SND_PCM_STATE_SETUP)
+        *events = POLLERR;
+    else if (self->armed_for <= fx_now())
+        *events = is_capture(self) ? POLLIN : POLLOUT;
+    else
+        *events = 0;
+    return 0;
+}
+
+static int on_close(snd_pcm_ioplug_t *io) {
+    device *self = io->private_data;
+    fx_capture_finish(&self->capture);
+    fx_close(io->poll_fd);
+    free(self);
+    return 0;
+}
+
+static const snd_pcm_ioplug_callback_t callbacks = {
+    .start = on_start,
+    .stop = on_stop,
+    .pointer = on_pointer,
+    .transfer = on_transfer,
+    .prepare = on_prepare,
+    .sw_params = on_sw_params,
+    .poll_descriptors = on_poll_descriptors,
+    .poll_revents = on_poll_revents,
+    .close = on_close,
+};
+
+static bool offer_formats(snd_pcm_ioplug_t *io) {
+    static const unsigned int accesses[] = {
+        SND_PCM_ACCESS_RW_INTERLEAVED, SND_PCM_ACCESS_RW_NONINTERLEAVED,
+        SND_PCM_ACCESS_MMAP_INTERLEAVED, SND_PCM_ACCESS_MMAP_NONINTERLEAVED};
+    unsigned int formats[SND_PCM_FORMAT_LAST + 1];
+    unsigned int count = 0;
+    for (int format = 0; format <= SND_PCM_FORMAT_U18_3BE; format++)
+        if (snd_pcm_format_linear(format) == 1 || encoding_of(format) != FX_SIGNED)
+            formats[count++] = (unsigned int)format;
+    static const unsigned int ranges[][3] = {
+        {SND_PCM_IOPLUG_HW_CHANNELS, 1, FX_MAX_CHANNELS},
+        {SND_PCM_IOPLUG_HW_RATE, FX_MIN_RATE, FX_MAX_RATE},
+        {SND_PCM_IOPLUG_HW_PERIOD_BYTES, 64, 2 << 20},
+        {SND_PCM_IOPLUG_HW_BUFFER_BYTES, 128, 4 << 20},
+        {SND_PCM_IOPLUG_HW_PERIODS, 2, 1024},
+    };
+    for (size_t i = 0; i < COUNT(ranges); i++)
+        if (snd_pcm_ioplug_set_param_minmax(io, (int)ranges[i][0], ranges[i][1], ranges[i][2]) < 0)
+            return false;
+    return snd_pcm_ioplug_set_param_list(io, SND_PCM_IOPLUG_HW_FORMAT, count, formats) == 0 &&
+           snd_pcm_ioplug_set_param_list(io, SND_PCM_IOPLUG_HW_ACCESS, COUNT(accesses), accesses) ==
+               0;
+}
+
+SND_PCM_PLUGIN_DEFINE_FUNC(fixture);
+SND_PCM_PLUGIN_DEFINE_FUNC(fixture) {
+    (void)root;
+    (void)conf;
+    fx_error error;
+    const fx_link *link = fx_link_to_launcher(&error);
+    if (!link) {
+        SNDERR("%s", error.message);
+        return -ENODEV;
+    }
+    device *self = malloc(sizeof *self);
+    if (!self)
+        return -ENOMEM;
+    *self = (device){
+        .io = {.version = SND_PCM_IOPLUG_VERSION,
+               .name = "fixturekit sound card",
+               .flags = SND_PCM_IOPLUG_FLAG_MONOTONIC | SND_PCM_IOPLUG_FLAG_BOUNDARY_WA,
+               .poll_fd = fx_timer_open(NULL),
+               .poll_events = POLLIN,
+               .callback = &callbacks,
+               .private_data = self},
+        .armed_for = FX_NEVER,
+        .boundary = INT64_MAX,
+    };
+    fx_capture_init(&self->capture, stream == SND_PCM_STREAM_CAPTURE ? link : NULL, "alsa");
+    int result =
+        self->io.poll_fd < 0 ? -EMFILE : snd_pcm_ioplug_create(&self->io, name, stream, mode);
+    if (result < 0) {
+        on_close(&self->io);
+        return result;
+    }
+    if (!offer_formats(&self->io)) {
+        snd_pcm_ioplug_delete(&self->io);
+        return -ENOMEM;
+    }
+    *pcmp = self->io.pcm;
+    return 0;
+}
+
+SND_PCM_PLUGIN_SYMBOL(fixture)

@@ -1,0 +1,40 @@
+/* Turns a take into the bytes that a stream asked for. */
+#ifndef AUDIO_SAMPLES_H
+#define AUDIO_SAMPLES_H
+
+#include "audio/take.h"
+
+typedef enum fx_encoding {
+    FX_SIGNED,
+    FX_UNSIGNED,
+    FX_FLOAT,
+    FX_MU_LAW,
+    FX_A_LAW
+} fx_encoding;
+
+typedef struct fx_sample_format {
+    uint8_t channels;
+    uint8_t bits;  /* that carry the sample */
+    uint8_t bytes; /* that it occupies */
+    fx_encoding encoding;
+    bool is_big_endian;
+} fx_sample_format;
+
+/* Where one channel's samples go. */
+typedef struct fx_plane {
+    uint8_t *first;
+    size_t stride;
+} fx_plane;
+
+void fx_planes_interleaved(const fx_sample_format *format, void *buffer, fx_plane *planes);
+
+/* Frames of `take` from `first` on, one plane per channel. A take with the stream's channel count
+ * keeps its channels; any other is mixed to mono and heard on all. */
+void fx_samples_copy(const fx_take *take, int64_t first, size_t frames,
+                     const fx_sample_format *format, const fx_plane *planes);
+
+/* For the event log. Unpacking is false for a number that packing doesn't give. */
+int64_t fx_sample_format_pack(const fx_sample_format *format);
+bool fx_sample_format_unpack(int64_t packed, fx_sample_format *format);
+
+#endif

@@ -1,0 +1,49 @@
+/* Voices from text, spoken by the espeak-ng program. */
+#include "audio/voice.h"
+#include "core/error.h"
+#include "core/file.h"
+
+#include <math.h>
+#include <unistd.h>
+
+/* The speech ends where its sound does, not where the synthesiser's pause does. */
+static void trim_final_pause(fx_take *take) {
+    float frame[FX_MAX_CHANNELS];
+    for (; take->shape.frames > 1; take->shape.frames--) {
+        fx_take_read(take, take->shape.frames - 1, 1, frame);
+        if (fabsf(frame[0]) > 0.001F)
+            break;
+    }
+}
+
+static bool synthesise(const char *text, int sound, fx_error *error) {
+    char *const argv[] = {"espeak-ng", "-b", "1", "--stdin", "--stdout", NULL};
+    int words = fx_scratch_file(error);
+    if (words < 0)
+        return false;
+    /* The text goes by a file, so that none of it can be taken for an option. */
+    bool spoken = fx_write_all(words, text, strlen(text)) && lseek(words, 0, SEEK_SET) == 0
+                      ? fx_run_filter(argv, words, sound, error)
+                      : fx_fail_errno(error, "could not store the text to speak");
+    fx_close(words);
+    return spoken && lseek(sound, 0, SEEK_SET) == 0;
+}
+
+fx_voice *fx_voice_from_text(const char *text, fx_error *error) {
+    int sound = fx_scratch_file(error);
+    fx_voice *voice = NULL;
+    if (sound >= 0 && synthesise(text, sound, error)) {
+        fx_error cause;
+        voice = fx_voice_decode(sound, "the speech", &cause);
+        if (voice)
+            trim_final_pause(&voice->take);
+        else if (cause.status == FX_BAD_INPUT)
+            fx_error_set(error, FX_BAD_INPUT,
+                         "espeak-ng finds nothing to say in \"%s\"; give it words, or a recording",
+                         text);
+        else if (error)
+            *error = cause;
+    }
+    fx_close(sound);
+    return voice;
+}
