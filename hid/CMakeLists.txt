@@ -1,0 +1,1 @@
+fixture_component(hid SOURCES chord.c hotkey.c)

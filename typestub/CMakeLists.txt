@@ -1,0 +1,1 @@
+fixture_component(typestub SOURCES sink.c text.c)

@@ -1,0 +1,27 @@
+/* Text as an editor would hold it, with the time at which each part arrived. Start from zeroes. */
+#ifndef TYPESTUB_TEXT_H
+#define TYPESTUB_TEXT_H
+
+#include "core/buffer.h"
+
+#include <stdint.h>
+
+typedef struct fx_text {
+    fx_buffer bytes;
+    fx_buffer times; /* an int64_t per byte */
+} fx_text;
+
+void fx_text_insert(fx_text *text, const char *utf8, int64_t time);
+
+/* A number of characters, or an fx_erasure. */
+void fx_text_erase(fx_text *text, int64_t amount);
+
+/* When the first character typed at or after `since`, and still there, was typed; 0 if none. */
+int64_t fx_text_first_time(const fx_text *text, int64_t since);
+
+/* The same for the first character that isn't whitespace. */
+int64_t fx_text_first_word_time(const fx_text *text);
+
+void fx_text_finish(fx_text *text);
+
+#endif

@@ -1,0 +1,9 @@
+#ifndef TYPESTUB_X11_WINDOW_H
+#define TYPESTUB_X11_WINDOW_H
+
+#include <xcb/xcb.h>
+
+/* Maps a window that takes key presses, and makes it the focused and active one. */
+void fx_x11_show_sink_window(xcb_connection_t *connection);
+
+#endif
