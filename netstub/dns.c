@@ -1,0 +1,61 @@
+/* A name server with one answer. */
+#include "core/error.h"
+#include "core/file.h"
+#include "netstub/stub.h"
+
+#include <arpa/inet.h>
+#include <resolv.h>
+
+enum {
+    ANSWER_SIZE = 16,
+    LIFETIME_SECONDS = 60
+};
+
+/* Turns the query into its reply, in place. Returns the reply's size, or 0 for no reply. */
+static size_t answer(uint8_t *packet, size_t size, struct in_addr address) {
+    if (size < NS_HFIXEDSZ)
+        return 0;
+    HEADER header;
+    memcpy(&header, packet, sizeof header);
+    int name_size = dn_skipname(packet + NS_HFIXEDSZ, packet + size);
+    if (header.qr || ntohs((uint16_t)header.qdcount) != 1 || name_size < 0 ||
+        NS_HFIXEDSZ + (size_t)name_size + NS_QFIXEDSZ > size)
+        return 0;
+    const uint8_t *type = packet + NS_HFIXEDSZ + name_size;
+    size_t question_end = NS_HFIXEDSZ + (size_t)name_size + NS_QFIXEDSZ;
+    bool wants_ipv4 = type[0] == 0 && type[1] == ns_t_a;
+    header.qr = header.aa = header.ra = 1;
+    header.ancount = htons(wants_ipv4);
+    header.nscount = header.arcount = 0;
+    memcpy(packet, &header, sizeof header);
+    if (!wants_ipv4)
+        return question_end;
+    const uint8_t record[] = {
+        NS_CMPRSFLGS,     NS_HFIXEDSZ, 0,          ns_t_a, 0, ns_c_in, 0, 0, 0,
+        LIFETIME_SECONDS, 0,           NS_INADDRSZ};
+    memcpy(packet + question_end, record, sizeof record);
+    memcpy(packet + question_end + sizeof record, &address, sizeof address);
+    return question_end + ANSWER_SIZE;
+}
+
+static void on_query(void *context) {
+    const fx_listener *listener = context;
+    uint8_t packet[NS_PACKETSZ + ANSWER_SIZE];
+    struct sockaddr_storage client;
+    socklen_t client_size = sizeof client;
+    ssize_t size =
+        recvfrom(listener->watch.fd, packet, NS_PACKETSZ, 0, (void *)&client, &client_size);
+    size_t reply_size = size > 0 ? answer(packet, (size_t)size, listener->stub->dns_answer) : 0;
+    if (reply_size > 0)
+        sendto(listener->watch.fd, packet, reply_size, 0, (void *)&client, client_size);
+}
+
+bool fx_netstub_answer_dns(fx_netstub *stub, const char *ipv4, fx_error *error) {
+    struct sockaddr_in everywhere = {.sin_family = AF_INET, .sin_port = htons(NS_DEFAULTPORT)};
+    inet_pton(AF_INET, ipv4, &stub->dns_answer);
+    int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (fd >= 0 && bind(fd, (void *)&everywhere, sizeof everywhere) == 0)
+        return fx_netstub_add_listener(stub, fd, on_query, error);
+    fx_close(fd);
+    return fx_fail_errno(error, "the stub could not serve names on port 53");
+}

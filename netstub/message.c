@@ -1,0 +1,108 @@
+#include "netstub/message.h"
+
+#include <jansson.h>
+#include <string.h>
+#include <strings.h>
+
+const char *fx_request_header(const fx_request *request, const char *name) {
+    const fx_buffer *headers = &((const fx_message *)request)->headers;
+    for (size_t at = 0; at < headers->size;) {
+        const char *field = headers->data + at;
+        at += strlen(field) + 1;
+        if (at > headers->size)
+            break;
+        if (strcasecmp(field, name) == 0)
+            return headers->data + at;
+        at += strlen(headers->data + at) + 1;
+    }
+    return NULL;
+}
+
+static fx_span uploaded_audio(const fx_request *request) {
+    const char *type = fx_request_header(request, "Content-Type");
+    if (type && strncasecmp(type, "audio/", strlen("audio/")) == 0)
+        return (fx_span){request->body, request->body_size};
+    return fx_request_form_field(request, "file");
+}
+
+void fx_message_seal(fx_message *message, const char *method, bool tls, int64_t time) {
+    fx_request *request = &message->request;
+    const char *host = fx_request_header(request, "Host");
+    *request = (fx_request){.method = method,
+                            .host = host ? host : "",
+                            .path = fx_buffer_text(&message->target),
+                            .tls = tls,
+                            .body = fx_buffer_text(&message->body),
+                            .body_size = message->body.size,
+                            .received_ns = time};
+    fx_span audio = uploaded_audio(request);
+    request->audio = audio.bytes;
+    request->audio_size = audio.size;
+}
+
+void fx_message_clear(fx_message *message) {
+    fx_buffer_clear(&message->target);
+    fx_buffer_clear(&message->headers);
+    fx_buffer_clear(&message->body);
+}
+
+void fx_message_finish(fx_message *message) {
+    fx_buffer_finish(&message->target);
+    fx_buffer_finish(&message->headers);
+    fx_buffer_finish(&message->body);
+}
+
+bool fx_request_matches(const fx_request *request, const char *method, const char *pattern) {
+    if (method && strcasecmp(method, request->method) != 0)
+        return false;
+    const char *path = request->path;
+    const char *end = path + strcspn(path, "?");
+    const char *after_star = NULL;
+    const char *retry_from = NULL;
+    while (path < end) {
+        if (*pattern == '*') {
+            after_star = ++pattern;
+            retry_from = path;
+        } else if (*pattern == *path) {
+            pattern++;
+            path++;
+        } else if (after_star) {
+            pattern = after_star;
+            path = ++retry_from;
+        } else {
+            return false;
+        }
+    }
+    return pattern[strspn(pattern, "*")] == '\0';
+}
+
+bool fx_span_is(fx_span span, const char *text) {
+    return span.bytes && span.size == strlen(text) && memcmp(span.bytes, text, span.size) == 0;
+}
+
+void fx_response_json(fx_response *response, json_t *json) {
+    size_t size = json ? json_dumpb(json, NULL, 0, JSON_COMPACT | JSON_REAL_PRECISION(10)) : 0;
+    response->content_type = "application/json";
+    fx_buffer_clear(&response->body);
+    if (size > 0 && fx_buffer_reserve(&response->body, size)) {
+        json_dumpb(json, response->body.data, size, JSON_COMPACT | JSON_REAL_PRECISION(10));
+        fx_buffer_truncate(&response->body, size);
+    } else {
+        response->status = 500;
+        response->complaint = "the reply could not be built";
+    }
+    json_decref(json);
+}
+
+void fx_response_error(fx_response *response, int status, const char *text) {
+    response->status = status;
+    fx_response_json(response, json_pack("{s:{s:s+,s:s,s:n,s:n}}", "error", "message",
+                                         "fixturekit stub: ", text, "type",
+                                         status >= 500 ? "server_error" : "invalid_request_error",
+                                         "param", "code"));
+}
+
+void fx_response_refuse(fx_response *response, int status, const char *why) {
+    response->complaint = why;
+    fx_response_error(response, status, why);
+}

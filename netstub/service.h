@@ -1,0 +1,21 @@
+/* The speech services that the stub imitates. A new one is a file and a line in service.c. */
+#ifndef NETSTUB_SERVICE_H
+#define NETSTUB_SERVICE_H
+
+#include "netstub/message.h"
+
+typedef struct fx_endpoint {
+    const char *method;
+    const char *path; /* a pattern; NULL ends a service's list */
+    void (*answer)(const fx_request *request, const char *transcript, fx_response *response);
+} fx_endpoint;
+
+extern const fx_endpoint fx_openai_endpoints[];
+
+/* Refuses a request that no service knows. */
+void fx_services_answer(const fx_request *request, const char *transcript, fx_response *response);
+
+/* The length of the uploaded audio, or 0 if it is in a form that can't be read. */
+double fx_request_audio_seconds(const fx_request *request);
+
+#endif

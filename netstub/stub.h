@@ -1,0 +1,64 @@
+/* The stub's insides, and what the launcher needs beyond the public header. */
+#ifndef NETSTUB_STUB_H
+#define NETSTUB_STUB_H
+
+#include "core/link.h"
+#include "core/loop.h"
+#include "netstub/authority.h"
+#include "netstub/script.h"
+
+#include <netinet/in.h>
+#include <pthread.h>
+
+enum {
+    FX_LISTENER_LIMIT = 40,
+    FX_CONNECTION_LIMIT = 256
+};
+
+typedef struct fx_listener {
+    fx_watch watch;
+    fx_netstub *stub;
+} fx_listener;
+
+struct fx_netstub {
+    const fx_link *link; /* NULL outside a run */
+    bool keeps_requests;
+    fx_authority *authority;
+    fx_loop *loop;
+    fx_listener listeners[FX_LISTENER_LIMIT];
+    size_t listener_count;
+    uint16_t port;
+    char url[32];
+    struct in_addr dns_answer;
+
+    /* The serving thread's alone. */
+    struct fx_connection *connections;
+    size_t connection_count;
+
+    pthread_mutex_t lock; /* guards the rest */
+    pthread_cond_t request_arrived;
+    fx_buffer transcript;
+    fx_script script;
+    fx_buffer requests; /* fx_message pointers */
+};
+
+/* A stub that isn't serving yet. Add its ports, then start its loop's thread. */
+fx_netstub *fx_netstub_create(const fx_link *link, fx_error *error);
+
+/* Every address of the network namespace, IPv6 too. Only for the inside of the sandbox. */
+bool fx_netstub_listen_everywhere(fx_netstub *stub, uint16_t port, fx_error *error);
+
+/* Gives every name the address `ipv4`. Only for the inside of the sandbox. */
+bool fx_netstub_answer_dns(fx_netstub *stub, const char *ipv4, fx_error *error);
+
+/* Takes over the descriptor. `ready` is called with the fx_listener. */
+bool fx_netstub_add_listener(fx_netstub *stub, int fd, void (*ready)(void *), fx_error *error);
+
+/* Logs a sealed request, decides its response and returns its id. It may take over the message's
+ * buffers. A response that is already a refusal stands. */
+uint32_t fx_netstub_exchange(fx_netstub *stub, fx_message *message, fx_response *response);
+
+void fx_connection_open(fx_netstub *stub, int socket);
+void fx_connections_close(fx_netstub *stub);
+
+#endif

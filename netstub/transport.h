@@ -1,0 +1,28 @@
+/* A socket that is plain or TLS, whichever the client begins with. */
+#ifndef NETSTUB_TRANSPORT_H
+#define NETSTUB_TRANSPORT_H
+
+#include "netstub/authority.h"
+
+/* Reads and writes return a count of bytes, or one of these. */
+enum {
+    FX_TRANSPORT_CLOSED = 0,
+    FX_TRANSPORT_AWAITS_READ = -1,
+    FX_TRANSPORT_AWAITS_WRITE = -2,
+    FX_TRANSPORT_DISTRUSTED = -3, /* the client rejected the certificate */
+};
+
+typedef struct fx_transport {
+    int socket;
+    fx_authority *authority;
+    bool sniffed;
+    SSL *tls;
+} fx_transport;
+
+void fx_transport_init(fx_transport *transport, int socket, fx_authority *authority);
+void fx_transport_finish(fx_transport *transport);
+ssize_t fx_transport_read(fx_transport *transport, void *bytes, size_t size);
+ssize_t fx_transport_write(fx_transport *transport, const void *bytes, size_t size);
+const char *fx_transport_tls_host(const fx_transport *transport);
+
+#endif
