@@ -3,7 +3,8 @@ pkg_check_modules(FX_SOXR REQUIRED IMPORTED_TARGET GLOBAL soxr)
 fixture_component(audio
   SOURCES capture.c feed.c mic.c samples.c take.c voice.c voice_file.c voice_speech.c
     voice_synthetic.c
-  NEEDS PkgConfig::FX_SNDFILE PkgConfig::FX_SOXR m)
+  MODULES FX_SNDFILE FX_SOXR
+  NEEDS m)
 foreach(target fixture_audio_objects fixture_audio fixture_audio_static)
   target_include_directories(${target} SYSTEM PUBLIC "$<BUILD_INTERFACE:${FX_PORTAUDIO_INCLUDE_DIRS}>")
 endforeach()

@@ -16,7 +16,9 @@ void fx_x11_show_sink_window(xcb_connection_t *connection) {
     static const char class[] = "fixturekit\0Fixturekit";
     const xcb_screen_t *screen = xcb_setup_roots_iterator(xcb_get_setup(connection)).data;
     xcb_window_t window = xcb_generate_id(connection);
-    const uint32_t settings[] = {screen->white_pixel, XCB_EVENT_MASK_KEY_PRESS};
+    /* Releases too: the server hands pynput a recorded key only along with some other output. */
+    const uint32_t settings[] = {screen->white_pixel,
+                                 XCB_EVENT_MASK_KEY_PRESS | XCB_EVENT_MASK_KEY_RELEASE};
     xcb_create_window(connection, XCB_COPY_FROM_PARENT, window, screen->root, 0, 0, 640, 360, 0,
                       XCB_WINDOW_CLASS_INPUT_OUTPUT, XCB_COPY_FROM_PARENT,
                       XCB_CW_BACK_PIXEL | XCB_CW_EVENT_MASK, settings);

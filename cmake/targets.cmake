@@ -1,0 +1,68 @@
+# How this project's own targets are built.
+
+function(fixture_own_target target)
+  set_target_properties(${target} PROPERTIES
+    C_STANDARD 11 C_STANDARD_REQUIRED ON C_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON)
+  target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion
+    $<$<BOOL:${FIXTURE_WERROR}>:-Werror>)
+  target_include_directories(${target} PRIVATE "${fixturekit_SOURCE_DIR}")
+endfunction()
+
+# Not for what runs inside other programs, which may not be sanitized themselves.
+function(fixture_sanitize target)
+  if(FIXTURE_SANITIZE)
+    target_compile_options(${target} PRIVATE -fsanitize=${FIXTURE_SANITIZE}
+      -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    target_link_options(${target} PUBLIC -fsanitize=${FIXTURE_SANITIZE})
+  endif()
+endfunction()
+
+# Makes fixture::NAME, which is shared, and fixture::NAME_static from the same objects.
+# NEEDS lists plain libraries, and MODULES the prefixes given to pkg_check_modules.
+function(fixture_component name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;NEEDS;MODULES")
+  # An installed package names these libraries plainly, so that its users need no look-ups.
+  foreach(module IN LISTS arg_MODULES)
+    list(APPEND arg_NEEDS "$<BUILD_INTERFACE:PkgConfig::${module}>")
+    foreach(library IN LISTS ${module}_LIBRARIES)
+      list(APPEND arg_NEEDS "$<INSTALL_INTERFACE:${library}>")
+    endforeach()
+  endforeach()
+  set(headers "${CMAKE_CURRENT_SOURCE_DIR}/include")
+  add_library(fixture_${name}_objects OBJECT ${arg_SOURCES})
+  fixture_own_target(fixture_${name}_objects)
+  fixture_sanitize(fixture_${name}_objects)
+  target_include_directories(fixture_${name}_objects PRIVATE
+    "${headers}" "${fixturekit_SOURCE_DIR}/core/include")
+  target_compile_options(fixture_${name}_objects PRIVATE -fno-semantic-interposition)
+  target_link_libraries(fixture_${name}_objects PRIVATE ${arg_NEEDS})
+
+  foreach(suffix "" _static)
+    set(target fixture_${name}${suffix})
+    if(suffix)
+      add_library(${target} STATIC $<TARGET_OBJECTS:fixture_${name}_objects>)
+    else()
+      add_library(${target} SHARED $<TARGET_OBJECTS:fixture_${name}_objects>)
+      target_link_options(${target} PRIVATE
+        "LINKER:--version-script=${fixturekit_SOURCE_DIR}/cmake/exports.map"
+        LINKER:-Bsymbolic-functions LINKER:-z,now LINKER:-z,nodelete)
+      set_target_properties(${target} PROPERTIES
+        VERSION ${fixturekit_VERSION} SOVERSION 0 INSTALL_RPATH "$ORIGIN")
+    endif()
+    add_library(fixture::${name}${suffix} ALIAS ${target})
+    fixture_sanitize(${target})
+    set_target_properties(${target} PROPERTIES
+      OUTPUT_NAME fixture-${name} EXPORT_NAME ${name}${suffix} LINKER_LANGUAGE C
+      LIBRARY_OUTPUT_DIRECTORY "${fixturekit_BINARY_DIR}/lib"
+      ARCHIVE_OUTPUT_DIRECTORY "${fixturekit_BINARY_DIR}/lib")
+    target_include_directories(${target} PUBLIC
+      "$<BUILD_INTERFACE:${headers}>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+    target_link_libraries(${target} PRIVATE ${arg_NEEDS})
+    if(NOT name STREQUAL core)
+      target_link_libraries(${target} PUBLIC fixture_core${suffix})
+    endif()
+    install(TARGETS ${target} EXPORT fixture)
+  endforeach()
+  install(DIRECTORY "${headers}/" TYPE INCLUDE)
+endfunction()
