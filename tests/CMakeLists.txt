@@ -1,0 +1,26 @@
+pkg_check_modules(FX_TESTS REQUIRED IMPORTED_TARGET cmocka libcurl)
+
+function(add_test_program target)
+  add_executable(${target} ${ARGN})
+  fixture_own_target(${target})
+  fixture_sanitize(${target})
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${fixturekit_BINARY_DIR}/tests/bin")
+endfunction()
+
+file(GLOB unit_tests CONFIGURE_DEPENDS */test_*.c ../docs/examples/*_test.c)
+foreach(source IN LISTS unit_tests)
+  get_filename_component(name "${source}" NAME_WE)
+  add_test_program(${name} "${source}" support/support.c)
+  target_link_libraries(${name} PRIVATE fixture_launcher PkgConfig::FX_TESTS PkgConfig::FX_SNDFILE)
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 240 ENVIRONMENT "G_SLICE=always-malloc")
+endforeach()
+
+add_test_program(linked-app apps/linked_app.c)
+target_compile_definitions(linked-app PRIVATE FIXTURE_ENABLE)
+target_link_libraries(linked-app PRIVATE fixture::fixture PkgConfig::FX_TESTS)
+
+add_test_program(signpost-cost bench/signpost_cost.c)
+target_compile_definitions(signpost-cost PRIVATE FIXTURE_ENABLE)
+target_link_libraries(signpost-cost PRIVATE fixture::fixture)
+add_test_program(eventfd-wake bench/eventfd_wake.c)

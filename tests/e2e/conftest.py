@@ -1,0 +1,27 @@
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+from rig import BUILD, SOURCE, Rig
+
+
+@pytest.fixture(scope="session")
+def stage():
+    """The build and the test apps, copied to where a user other than root can run them."""
+    with tempfile.TemporaryDirectory(prefix="fixture-stage-") as folder:
+        for source, target in [(BUILD / "bin", "bin"), (BUILD / "lib", "lib"), (SOURCE / "tests/apps", "bin")]:
+            shutil.copytree(source, Path(folder, target), symlinks=True, dirs_exist_ok=True,
+                            ignore=shutil.ignore_patterns("*.a"))
+        shutil.copy(BUILD / "tests/bin/linked-app", Path(folder, "bin"))
+        subprocess.run(["chmod", "-R", "a+rX", folder], check=True)
+        yield Path(folder)
+
+
+@pytest.fixture
+def rig(stage):
+    with tempfile.TemporaryDirectory(prefix="fixture-test-") as folder:
+        os.chmod(folder, 0o755)
+        yield Rig(stage, Path(folder))

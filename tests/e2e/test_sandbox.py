@@ -1,0 +1,100 @@
+"""What the app can reach, and what is left afterwards."""
+import os
+import select
+import signal
+import socket
+import uuid
+from pathlib import Path
+
+import pytest
+from rig import PATIENCE
+
+
+def inside(rig, script, options=""):
+    """What a script prints when it runs as the app."""
+    rig.write("probe", f"#!/bin/sh\nexec > said 2>&1\n{script}\necho event ready > $FIXTURE_SIGNPOSTS\nexec sleep 1000")
+    rig.measure(f"-s launch {options} -- ./probe")
+    return (rig.work / "said").read_text()
+
+
+def test_every_name_and_address_leads_to_the_stub_and_nowhere_else(rig):
+    with socket.create_server(("127.0.0.1", 0)) as outside:
+        said = inside(rig, f"""
+            tail -n +3 /proc/net/dev | cut -d: -f1
+            curl -sS https://speech.example.org/v1/models https://192.0.2.77/v1/models http://localhost:8178/v1/models
+            curl -sS http://127.0.0.1:{outside.getsockname()[1]}/""", "--port 8178")
+        assert select.select([outside], [], [], 0)[0] == []
+    assert said.split()[0] == "lo" and said.count("whisper-1") == 3 and "Failed to connect" in said
+
+
+def test_the_persons_keys_and_desktop_stay_outside(rig):
+    secrets = {"OPENAI_API_KEY": "sk-real-one", "OPEN_AI_TOKEN": "real-two", "DEEPGRAM_KEY": "real" * 9}
+    rig.env |= secrets | {"DISPLAY": ":77", "https_proxy": "http://real:1", "WAYLAND_DISPLAY": "real", "MY_KEY": "F9"}
+    said = inside(rig, "env; cat /proc/*/environ /proc/1/cmdline | tr '\\0' '\\n'; ls /dev", "--env A=b=c")
+    assert "real" not in said and ":77" not in said and "./probe" not in said.replace("_=./probe", "")
+    assert "MY_KEY=F9" in said and "A=b=c" in said and "OPEN_AI_TOKEN=sk-fixturekit" in said
+    assert not {"snd", "input", "uinput"} & set(said.split())
+
+
+def test_a_key_given_on_purpose_stays_out_of_the_results(rig):
+    result, message = rig.fail("--env MY_API_KEY=very-secret -- sh -c 'echo $MY_API_KEY; exit 1'", "exited")
+    assert "[hidden]" in message
+    assert not any("very-secret" in file.read_text() for file in result.folder.iterdir())
+
+
+def test_the_home_is_scratch_and_the_working_folder_is_real(rig):
+    (rig.home / "settings").write_text("mine")
+    (rig.home / "settings").chmod(0o666)
+    (rig.make_folder(rig.home / ".cache") / "model").write_text("weights ")
+    (rig.make_folder(rig.work / "template") / ".token").write_text("copied ")
+    rig.write("world.yaml", "files:\n  .config/app/rc: 'written '\n")
+    said = inside(rig, f"""
+        cat ~/.token ~/.cache/model ~/.config/app/rc; echo; ls ~/settings /tmp/left-over
+        echo x > ~/.token; echo x > ~/.cache/model; echo x > {rig.home}/settings; touch /tmp/left-over
+        [ "$(getent passwd $(id -u) | cut -d: -f6)" = "$HOME" ] && pwd""",
+                  f"-s world.yaml --home template --share {rig.home}/.cache/model")
+    assert said.startswith("copied weights written \n") and str(rig.work) in said
+    assert said.count("No such file") == 2 and said.count("Read-only file system") == 2
+    assert (rig.home / "settings").read_text() == "mine" and (rig.work / "template/.token").read_text() == "copied "
+
+
+def test_launchers_run_at_once_without_meeting(rig):
+    words = ["alpha", "bravo"]
+    launchers = [rig.start(f"-o {word} --runs 1 --trials 1 --timeout 60 --say {word} --bound -- toggle.sh") for word in words]
+    for word, launcher in zip(words, launchers):
+        assert [trial["typed"] for trial in rig.finish(launcher, word).trials] == [word]
+
+
+def descendants(pid):
+    found = []
+    for children in Path(f"/proc/{pid}/task").glob("*/children"):
+        for child in map(int, children.read_text().split()):
+            found += [child, *descendants(child)]
+    return found
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_no_process_outlives_the_launcher_and_finished_runs_are_saved(rig, ending):
+    marker = uuid.uuid4().hex
+    rig.write("stubborn", f"""#!/bin/sh
+trap '' TERM INT HUP; echo x >> tally; setsid sleep 1000 &
+[ $(wc -l < tally) -lt 3 ] && echo event ready > $FIXTURE_SIGNPOSTS || echo {marker}
+exec sleep 1000""")
+    launcher = rig.start("-o out -s launch --timeout 200 --show-output -- ./stubborn")
+    assert marker in launcher.stderr.readline()
+    handles = [os.pidfd_open(pid) for pid in descendants(launcher.pid)
+               if Path(f"/proc/{pid}/comm").read_text().strip() != "wc"]
+    assert len(handles) >= 5  # two of the kit's, Xvfb, the app and its daemon
+    launcher.send_signal(ending)
+    result = rig.finish(launcher, "out")
+    assert result.status == -ending
+    for handle in handles:
+        assert select.select([handle], [], [], PATIENCE if ending == signal.SIGKILL else 0)[0]
+        os.close(handle)
+    assert len(result.summary["runs"]) == 2 and not result.summary["complete"]
+
+
+def test_a_refusal_of_namespaces_comes_with_its_fix(rig):
+    script = "echo 0 > /proc/sys/user/max_net_namespaces; exec fixture-run --hotkey F9 -- dictate"
+    result = rig.finish(rig.start(["-Ur", "sh", "-c", script], launcher="unshare"))
+    assert result.status == 2 and "apparmor_restrict_unprivileged_userns" in result.stderr

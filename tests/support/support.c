@@ -1,0 +1,40 @@
+#include "tests/support/support.h"
+
+#include <ftw.h>
+#include <stdio.h>
+
+int make_folder(void **state) {
+    *state = g_dir_make_tmp("fixture-test-XXXXXX", NULL);
+    return *state ? 0 : -1;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
+    (void)status, (void)type, (void)walk;
+    return remove(path);
+}
+
+int remove_folder(void **state) {
+    g_autofree char *folder = *state;
+    return nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+const char *write_in_folder(void **state, const char *name, const void *bytes, size_t size) {
+    static char path[512];
+    g_snprintf(path, sizeof path, "%s/%s", (char *)*state, name);
+    assert_true(g_file_set_contents(path, bytes, (gssize)size, NULL));
+    return path;
+}
+
+void check_contains(const char *text, const char *part, const char *file, int line) {
+    if (!text || !strstr(text, part)) {
+        print_error("\"%s\" lacks \"%s\"\n", text ? text : "(null)", part);
+        _fail(file, line);
+    }
+}
+
+void check_near(double value, double wanted, double tolerance, const char *file, int line) {
+    if (!(fabs(value - wanted) <= tolerance)) {
+        print_error("%.9g is not within %g of %.9g\n", value, tolerance, wanted);
+        _fail(file, line);
+    }
+}
