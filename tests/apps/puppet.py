@@ -128,7 +128,6 @@ if "always_open" in options:
 if "daemon" in options:
     time.sleep(0.3)
     signal.signal(signal.SIGUSR1, toggle)
-    open(os.path.expanduser("~/up"), "w").close()
     while True:
         signal.pause()
 listen()

@@ -6,6 +6,7 @@ import shlex
 import pytest
 
 STAGES = ["keyup_to_request_ms", "request_to_reply_ms", "reply_to_typed_ms"]
+DAEMON = "--start 'kill -USR1 $FIXTURE_APP_PID' -- puppet.py daemon"
 ANY_SCRIPT = "Déjà vu: \"Grüße\", привет 日本語 🎤 ok"
 
 
@@ -14,7 +15,7 @@ ANY_SCRIPT = "Déjà vu: \"Grüße\", привет 日本語 🎤 ok"
     ("--hotkey ctrl+space -- pynput_app.py", "x11"),
     ("--bound -- toggle.sh", "command"),
     ("--hotkey rightctrl -- xinput_app.sh", "x11"),
-    ("--hotkey ctrl+alt+F9 --mode toggle -- dictate --toggle", "x11"),
+    ("--hotkey ctrl+shift+F9 --mode toggle -- dictate --toggle", "x11"),
     ("-- dictate --hotkey Pause", "x11"),
 ])
 def test_an_unmodified_app_is_measured_by_stage(rig, line, trigger):
@@ -64,7 +65,7 @@ def test_any_script_comes_back_exact(rig, line):
 
 
 def test_a_daemon_is_signalled_only_once_it_can_hear(rig):
-    result = rig.measure("--start 'kill -USR1 $FIXTURE_APP_PID' -- puppet.py daemon")
+    result = rig.measure(DAEMON)
     assert "launch_ms" not in result.summary["apps"][0]["metrics"]
 
 
@@ -83,7 +84,7 @@ def test_an_app_that_stops_on_silence_is_timed_from_the_end_of_speech(rig):
 
 
 def test_placeholders_and_beeps_are_not_typing(rig):
-    result = rig.measure("--hotkey F9 -- puppet.py placeholder beep slow=0.3")
+    result = rig.measure(f"{DAEMON} placeholder beep slow=0.3")
     assert result.median("reply_to_typed_ms") >= 300
 
 
@@ -93,7 +94,7 @@ def test_a_slow_full_stop_stays_in_its_own_trial(rig):
 
 
 def test_unjudged_text_is_still_timed(rig):
-    result = rig.measure("--expect any --hotkey F9 -- puppet.py placeholder text=whatever")
+    result = rig.measure(f"--expect any {DAEMON} placeholder text=whatever")
     assert result.trials[0]["typed"] == "whatever" and result.median("keyup_to_typed_ms") > 0
 
 
