@@ -34,7 +34,8 @@ typedef struct fx_control {
     _Atomic uint32_t last_id; /* for streams and requests */
     _Atomic bool linked;      /* the app uses libfixture */
     _Atomic int64_t reply_delay;
-    uint32_t awaited_count; /* signposts that ring the bell; fixed before the app starts */
+    _Atomic int64_t voice_duration; /* of the trial, for services that answer once it has passed */
+    uint32_t awaited_count;         /* signposts that ring the bell; fixed before the app starts */
     char awaited[FX_AWAITED_LIMIT][FX_AWAITED_NAME];
     char transcript[FX_TRANSCRIPT_LIMIT]; /* changed only between trials */
 } fx_control;

@@ -94,6 +94,8 @@ static ssize_t send_output(fx_connection *self) {
             &link->log, FX_EVENT_REPLY, fx_clock_read(),
             FX_VALUES(self->request_id, self->response.status, self->response.carries_transcript));
         self->request_id = 0;
+        if (fx_link_awaits(link, "reply"))
+            fx_link_ring(link);
     }
     ssize_t count = fx_transport_write(&self->transport, self->output.data + self->sent,
                                        left > last_part ? left - last_part : left);

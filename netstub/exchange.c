@@ -82,6 +82,8 @@ static uint32_t log_request(const fx_link *link, const fx_request *request, cons
     uint32_t id = fx_link_new_id(link);
     fx_link_note_route(link, FX_COMPONENT_NETWORK, scheme);
     fx_log_text(&link->log, FX_EVENT_REQUEST, request->received_ns, id, line);
+    if (fx_link_awaits(link, "request"))
+        fx_link_ring(link);
     if (complaint) {
         snprintf(line + strlen(line), sizeof line - strlen(line), " (%s)", complaint);
         fx_log_text(&link->log, FX_EVENT_UNANSWERED, request->received_ns, 0, line);

@@ -56,7 +56,7 @@ def test_an_in_process_stub_joins_the_run(rig):
 
 def test_signposts_come_by_the_fifo_too(rig):
     rig.write("s.yaml", """
-        steps: [start, speak, stop, wait: {signpost: replied}]
+        steps: [start, speak, stop, wait: {signpost: request}, wait: {signpost: replied}, wait: {signpost: typed}]
         measures: [{name: rest, from: replied, to: typed}]""")
     result = rig.measure("-s s.yaml --hotkey F9 -- puppet.py signposts slow=0.5")
     assert result.runs[0]["signposts"] == {"fetch text": 4, "length": 2, "replied": 2}
