@@ -36,12 +36,35 @@ typedef struct fx_x11_access {
     fx_x11_observer *observers;
     /* The server holds recorded data back until it has other output. This makes some. */
     void (*nudge)(struct fx_x11_access *access);
+    /* Fetches the clipboard as an editor would, and says when it came. The caller frees the text.
+     * NULL if there is none. Safe from any thread. */
+    char *(*paste)(struct fx_x11_access *access, int64_t *arrival);
 } fx_x11_access;
+
+/* A kernel device that a route imitates. At an app's first ioctl, its descriptor is swapped for one
+ * end of a socket pair, and `socket` is the other. All of these run on the devices' thread. */
+typedef struct fx_device {
+    const char *path;
+    void *context;
+    bool (*opened)(void *context, int socket); /* false refuses it */
+    /* `data` has the ioctl's own size, and is copied in and out. Returns its result or -errno. */
+    int (*control)(void *context, int socket, uint32_t command, void *data);
+    void (*received)(void *context, int socket, const void *bytes, size_t size, int64_t time);
+    void (*closed)(void *context, int socket);
+} fx_device;
+
+typedef struct fx_device_access {
+    fx_loop *loop; /* turned by the devices' thread, which stops before any route ends */
+    /* Makes the node, and returns a descriptor whose writes reach apps that made no ioctl, or -1.
+     * It stays the sandbox's, and hangs up while no such app has the node open. */
+    int (*add)(struct fx_device_access *access, const fx_device *device, fx_error *error);
+} fx_device_access;
 
 typedef struct fx_route_host {
     fx_link *link;
     fx_loop *loop;
-    fx_x11_access *x11; /* NULL when there is no display */
+    fx_x11_access *x11;        /* NULL when there is no display */
+    fx_device_access *devices; /* NULL where seccomp is not to be had */
 
     /* Starts the command that is bound to a tap; NULL unless the app has one. */
     bool (*run_command)(void *context, fx_role role, fx_error *error);

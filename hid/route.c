@@ -5,10 +5,7 @@
 #include <stdlib.h>
 
 const fx_key_route_table *const fx_key_routes[] = {
-    &fx_key_route_command,
-    &fx_key_route_linked,
-    &fx_key_route_x11,
-    NULL,
+    &fx_key_route_command, &fx_key_route_linked, &fx_key_route_x11, &fx_key_route_evdev, NULL,
 };
 
 fx_key_route *fx_key_route_create(const fx_key_route_table *table, const fx_route_host *host,

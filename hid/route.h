@@ -35,7 +35,8 @@ typedef struct fx_key_route_table {
 /* Best first; ends with NULL. */
 extern const fx_key_route_table *const fx_key_routes[];
 
-extern const fx_key_route_table fx_key_route_command, fx_key_route_linked, fx_key_route_x11;
+extern const fx_key_route_table fx_key_route_command, fx_key_route_linked, fx_key_route_x11,
+    fx_key_route_evdev;
 
 fx_key_route *fx_key_route_create(const fx_key_route_table *table, const fx_route_host *host,
                                   fx_error *error);

@@ -6,6 +6,7 @@
 
 const fx_typing_route_table *const fx_typing_routes[] = {
     &fx_typing_route_x11,
+    &fx_typing_route_uinput,
     NULL,
 };
 

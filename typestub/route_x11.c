@@ -33,7 +33,7 @@ typedef struct x11_route {
     fx_x11_observer observer;
     fx_keymap keymap;
     bool pressed_by_kit[256];
-    bool has_typed;
+    fx_typist typist;
     fx_buffer presses; /* key_press; the two halves arrive in the same order, either first */
     size_t stamped, decoded, logged;
 } x11_route;
@@ -47,25 +47,11 @@ static key_press *press_at(x11_route *self, size_t index) {
     return (key_press *)(void *)self->presses.data + index;
 }
 
-static void log_press(x11_route *self, const key_press *press) {
-    const fx_link *link = self->base.host->link;
-    if (press->effect.pastes)
-        fx_log_text(&link->log, FX_EVENT_WARNING, press->time, 0,
-                    "The app pressed a paste chord, and pasted text is not read. Set the app to "
-                    "type its text.");
-    if (press->effect.erased)
-        fx_log_values(&link->log, FX_EVENT_ERASED, press->time, FX_VALUES(press->effect.erased));
-    if (!press->effect.inserted[0])
-        return;
-    if (!self->has_typed)
-        fx_link_note_route(link, FX_COMPONENT_TYPING, FX_X11_ROUTE);
-    self->has_typed = true;
-    fx_log_text(&link->log, FX_EVENT_TYPED, press->time, 0, press->effect.inserted);
-}
-
 static void log_complete_presses(x11_route *self) {
-    while (self->logged < self->stamped && self->logged < self->decoded)
-        log_press(self, press_at(self, self->logged++));
+    while (self->logged < self->stamped && self->logged < self->decoded) {
+        const key_press *press = press_at(self, self->logged++);
+        fx_typist_apply(&self->typist, &press->effect, press->time);
+    }
     if (self->stamped == self->decoded) {
         fx_buffer_clear(&self->presses);
         self->stamped = self->decoded = self->logged = 0;
@@ -76,6 +62,8 @@ static void log_complete_presses(x11_route *self) {
 
 static void stamp_press(x11_route *self, const xcb_key_press_event_t *event, int64_t time) {
     press_at(self, self->stamped++)->time = time;
+    if (event->state & XCB_MOD_MASK_CONTROL) /* a paste can't wait: apps restore the clipboard */
+        self->base.host->x11->nudge(self->base.host->x11);
     int64_t delay = time - fx_x11_time(event->time, time);
     if (!(event->response_type & SENT_BY_CLIENT) && delay > LATE_STAMP)
         fx_log_text(&self->base.host->link->log, FX_EVENT_KIT_LATE, time, delay, "a typed key");
@@ -153,6 +141,7 @@ static bool available(const fx_route_host *host) {
 static bool init(fx_typing_route *route, fx_error *error) {
     x11_route *self = (x11_route *)route;
     fx_x11_access *x11 = route->host->x11;
+    self->typist = (fx_typist){.host = route->host, .route = FX_X11_ROUTE};
     self->nudge_timer = (fx_watch){fx_timer_open(error), on_nudge_due, self};
     self->connection = xcb_connect(x11->display, NULL);
     if (xcb_connection_has_error(self->connection))

@@ -1,7 +1,5 @@
 #include "typestub/x11_keymap.h"
 
-#include "core/event.h"
-
 #include <string.h>
 #include <xcb/xproto.h>
 #include <xkbcommon/xkbcommon.h>
@@ -47,33 +45,9 @@ static uint32_t symbol_of(const fx_keymap *keymap, uint8_t keycode, uint16_t sta
     return symbol;
 }
 
-static fx_key_effect shortcut(uint32_t symbol) {
-    switch (xkb_keysym_to_lower(symbol)) {
-    case XKB_KEY_BackSpace:
-    case XKB_KEY_w:
-        return (fx_key_effect){.erased = FX_ERASE_WORD};
-    case XKB_KEY_u:
-        return (fx_key_effect){.erased = FX_ERASE_LINE};
-    default:
-        return (fx_key_effect){.pastes = xkb_keysym_to_lower(symbol) == XKB_KEY_v};
-    }
-}
-
 fx_key_effect fx_keymap_press(const fx_keymap *keymap, uint8_t keycode, uint16_t state) {
-    uint32_t symbol = symbol_of(keymap, keycode, state);
-    fx_key_effect effect = {0};
     if (state & (ALT | SUPER))
-        return effect;
-    if (state & XCB_MOD_MASK_CONTROL)
-        return shortcut(symbol);
-    uint32_t character = xkb_keysym_to_utf32(symbol);
-    if (character == '\b')
-        effect.erased = 1;
-    else if (symbol == XKB_KEY_Insert)
-        effect.pastes = state & XCB_MOD_MASK_SHIFT;
-    else if (character == '\r' || character == '\n')
-        effect.inserted[0] = '\n';
-    else if (character == '\t' || (character >= ' ' && character != 0x7f))
-        xkb_keysym_to_utf8(symbol, effect.inserted, sizeof effect.inserted);
-    return effect;
+        return (fx_key_effect){0};
+    return fx_key_effect_of(symbol_of(keymap, keycode, state), state & XCB_MOD_MASK_CONTROL,
+                            state & XCB_MOD_MASK_SHIFT);
 }

@@ -2,9 +2,7 @@
 #ifndef TYPESTUB_X11_KEYMAP_H
 #define TYPESTUB_X11_KEYMAP_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "typestub/key_effect.h"
 
 enum {
     FX_KEYMAP_COLUMNS = 6
@@ -14,13 +12,6 @@ typedef struct fx_keymap {
     uint32_t symbols[256][FX_KEYMAP_COLUMNS];
     bool remapped[256];
 } fx_keymap;
-
-/* What a key press does to the text. All zeroes: nothing. */
-typedef struct fx_key_effect {
-    char inserted[8];
-    int64_t erased; /* characters, or an fx_erasure */
-    bool pastes;
-} fx_key_effect;
 
 /* `symbols` holds `columns` 32-bit keysyms for each of `count` keys, and need not be aligned. */
 void fx_keymap_set(fx_keymap *keymap, size_t first, size_t count, size_t columns,

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static xcb_atom_t atom(xcb_connection_t *connection, const char *name) {
+xcb_atom_t fx_x11_atom(xcb_connection_t *connection, const char *name) {
     xcb_intern_atom_reply_t *reply = xcb_intern_atom_reply(
         connection, xcb_intern_atom(connection, 0, (uint16_t)strlen(name), name), NULL);
     xcb_atom_t found = reply ? reply->atom : XCB_ATOM_NONE;
@@ -30,9 +30,9 @@ void fx_x11_show_sink_window(xcb_connection_t *connection) {
     xcb_set_input_focus(connection, XCB_INPUT_FOCUS_PARENT, window, XCB_CURRENT_TIME);
 
     /* There is no window manager, but apps ask one which window to type into. */
-    xcb_atom_t active = atom(connection, "_NET_ACTIVE_WINDOW");
+    xcb_atom_t active = fx_x11_atom(connection, "_NET_ACTIVE_WINDOW");
     xcb_change_property(connection, XCB_PROP_MODE_REPLACE, screen->root,
-                        atom(connection, "_NET_SUPPORTED"), XCB_ATOM_ATOM, 32, 1, &active);
+                        fx_x11_atom(connection, "_NET_SUPPORTED"), XCB_ATOM_ATOM, 32, 1, &active);
     xcb_change_property(connection, XCB_PROP_MODE_REPLACE, screen->root, active, XCB_ATOM_WINDOW,
                         32, 1, &window);
 }

@@ -1,0 +1,90 @@
+"""The other ways in which apps hear their key and deliver their text."""
+import shlex
+import subprocess
+
+import pytest
+
+DATA = "/usr/share/pocketsphinx/test/data"
+SHORT_VOICE = f"--voice {DATA}/cards/001.wav"
+ANY_SCRIPT = "Déjà vu, 日本語 🎤"
+
+
+def toggle_script(rig, delivery):
+    """A bound script that records, and on its second run delivers $TEXT."""
+    rig.write("app", f"""#!/bin/sh
+[ -e /tmp/pid ] || {{ arecord -q -t raw -f S16_LE -r 16000 /tmp/heard & echo $! > /tmp/pid; exit; }}
+kill $(cat /tmp/pid); rm /tmp/pid
+{delivery}""")
+
+
+def routes(result):
+    return result.summary["apps"][0]["routes"]
+
+
+def test_an_app_on_evdev_and_uinput_needs_no_x_server(rig):
+    for program in ("arecord", "curl"):
+        (rig.work / program).symlink_to(f"/usr/bin/{program}")
+    rig.env["PATH"] = f"{rig.stage}/bin:{rig.work}"
+    result = rig.measure("--trials 2 --hotkey super+d -- evdev_app.py")
+    assert (routes(result)["hotkey"], routes(result)["typing"]) == (["evdev"], ["uinput"])
+    assert all(trial["typed"] == trial["expected"] for trial in result.trials)
+    assert result.median("launch_ms") > 0 and result.median("reply_to_typed_ms") > 0
+
+
+def test_a_static_program_and_a_reader_without_ioctls_are_served(rig):
+    rig.write("typist.c", r"""#include <fcntl.h>
+        #include <linux/uinput.h>
+        #include <unistd.h>
+        int main(void) {
+            int fd = open("/dev/uinput", O_WRONLY);
+            struct uinput_user_dev old_style = {.name = "typist"};
+            struct input_event keys[] = {{.type = EV_KEY, .code = KEY_O, .value = 1}, {.type = EV_KEY, .code = KEY_K, .value = 1}};
+            return ioctl(fd, UI_SET_EVBIT, EV_KEY) || write(fd, &old_style, sizeof old_style) < 0 ||
+                   ioctl(fd, UI_DEV_CREATE) || write(fd, keys, sizeof keys) < 0;
+        }""")
+    subprocess.run("cc -static -include sys/ioctl.h typist.c -o typist".split(), cwd=rig.work, check=True)
+    toggle_script(rig, "./typist")
+    rig.write("reader", """#!/bin/sh
+exec 3< /dev/input/by-id/usb-fixturekit-event-kbd
+while dd bs=48 count=1 iflag=fullblock status=none <&3 > /dev/null; do ./app; done""")
+    result = rig.measure("--trials 2 --expect ok --hotkey F9 -- ./reader")
+    assert (routes(result)["hotkey"], routes(result)["typing"]) == (["evdev"], ["uinput"])
+
+
+def test_an_app_that_only_looks_at_the_keyboard_gets_its_key_from_x(rig):
+    look = "/usr/bin/python3 -c \"import evdev; print(evdev.InputDevice('/dev/input/event0').name)\""
+    rig.write("app", f"#!/bin/sh\n{look}\nexec dictate")
+    assert routes(rig.measure("--hotkey F9 -- ./app"))["hotkey"] == ["x11"]
+
+
+@pytest.mark.parametrize("chord", ["ctrl+v", "ctrl+shift+v", "shift+Insert"])
+def test_a_paste_comes_back_exact_and_in_order(rig, chord):
+    toggle_script(rig, f"""printf %s "$TEXT" | xclip -selection clipboard
+until [ "$(xclip -o -selection clipboard)" = "$TEXT" ]; do :; done
+xdotool key --delay 0 a {chord} z""")
+    result = rig.measure(f"--bound --env {shlex.quote('TEXT=' + ANY_SCRIPT)} --expect {shlex.quote(f'a{ANY_SCRIPT}z')} -- ./app")
+    assert result.trials[0]["typed"] == f"a{ANY_SCRIPT}z" and routes(result)["typing"] == ["x11", "paste"]
+
+
+def test_a_paste_of_nothing_is_not_typing(rig):
+    toggle_script(rig, "xdotool key ctrl+v")
+    result, _ = rig.fail("--bound --expect any -- ./app", "typed_nothing")
+    assert "clipboard held no text" in result.stderr
+
+
+def test_a_change_of_route_excludes_the_run(rig):
+    toggle_script(rig, """echo >> tally; [ $(wc -l < tally) -le 4 ] && exec xdotool type ok
+printf ok | xclip -selection clipboard; until xclip -o -selection clipboard; do :; done; xdotool key ctrl+v""")
+    result = rig.measure("--runs 2 --bound --expect ok -- ./app", before=lambda: (rig.work / "tally").unlink(missing_ok=True))
+    assert [run["excluded"] and run["excluded"]["code"] for run in result.runs] == [None, "route_changed"]
+
+
+def test_a_local_model_hears_a_recording_as_it_does_the_file_and_is_scored(rig):
+    recognise = "pocketsphinx_continuous -logfn /dev/null -infile"
+    from_file = subprocess.check_output([*recognise.split(), f"{DATA}/cards/001.wav"], text=True).strip()
+    toggle_script(rig, f'xdotool type "$({recognise} /tmp/heard)"')
+    said = from_file + " extra"
+    result = rig.measure(f"{SHORT_VOICE} --say {shlex.quote(said)} --expect any --bound -- ./app")
+    assert result.trials[0]["typed"] == from_file != ""
+    assert result.median("word_error_pct") == pytest.approx(100 / len(said.split()))
+    assert routes(result)["network"] == [] and "reply_to_typed_ms" not in result.trials[0]["metrics"]

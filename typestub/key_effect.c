@@ -1,0 +1,63 @@
+#include "typestub/key_effect.h"
+
+#include <stdlib.h>
+#include <xkbcommon/xkbcommon.h>
+
+static fx_key_effect shortcut(uint32_t symbol) {
+    switch (xkb_keysym_to_lower(symbol)) {
+    case XKB_KEY_BackSpace:
+    case XKB_KEY_w:
+        return (fx_key_effect){.erased = FX_ERASE_WORD};
+    case XKB_KEY_u:
+        return (fx_key_effect){.erased = FX_ERASE_LINE};
+    default:
+        return (fx_key_effect){.pastes = xkb_keysym_to_lower(symbol) == XKB_KEY_v};
+    }
+}
+
+fx_key_effect fx_key_effect_of(uint32_t symbol, bool control, bool shift) {
+    if (control)
+        return shortcut(symbol);
+    fx_key_effect effect = {0};
+    uint32_t character = xkb_keysym_to_utf32(symbol);
+    if (character == '\b')
+        effect.erased = 1;
+    else if (symbol == XKB_KEY_Insert)
+        effect.pastes = shift;
+    else if (character == '\r' || character == '\n')
+        effect.inserted[0] = '\n';
+    else if (character == '\t' || (character >= ' ' && character != 0x7f))
+        xkb_keysym_to_utf8(symbol, effect.inserted, sizeof effect.inserted);
+    return effect;
+}
+
+static void paste(fx_typist *typist) {
+    const fx_link *link = typist->host->link;
+    fx_x11_access *x11 = typist->host->x11;
+    char *text = x11 ? x11->paste(x11, &typist->last_paste) : NULL;
+    if (text) {
+        fx_link_note_route(link, FX_COMPONENT_TYPING, "paste");
+        fx_log_text(&link->log, FX_EVENT_TYPED, typist->last_paste, 0, text);
+    } else {
+        fx_log_text(&link->log, FX_EVENT_WARNING, fx_now(), 0,
+                    "The app pressed a paste chord while the X clipboard held no text. Check that "
+                    "it sets the clipboard first.");
+    }
+    free(text);
+}
+
+void fx_typist_apply(fx_typist *typist, const fx_key_effect *effect, int64_t time) {
+    const fx_link *link = typist->host->link;
+    if (time < typist->last_paste)
+        time = typist->last_paste; /* a key that queued behind a paste lands after it */
+    if (!typist->has_typed && (effect->pastes || effect->inserted[0])) {
+        fx_link_note_route(link, FX_COMPONENT_TYPING, typist->route);
+        typist->has_typed = true;
+    }
+    if (effect->pastes)
+        paste(typist);
+    else if (effect->erased)
+        fx_log_values(&link->log, FX_EVENT_ERASED, time, FX_VALUES(effect->erased));
+    else if (effect->inserted[0])
+        fx_log_text(&link->log, FX_EVENT_TYPED, time, 0, effect->inserted);
+}
