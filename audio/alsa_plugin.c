@@ -1,6 +1,7 @@
 /* The ALSA route's half inside the app: a sound card that captures the voice and plays to nowhere,
  * both in real time. */
 #include "audio/capture.h"
+#include "audio/route.h"
 #include "core/clock.h"
 #include "core/file.h"
 
@@ -243,7 +244,9 @@ SND_PCM_PLUGIN_DEFINE_FUNC(fixture) {
         .armed_for = FX_NEVER,
         .boundary = INT64_MAX,
     };
-    fx_capture_init(&self->capture, stream == SND_PCM_STREAM_CAPTURE ? link : NULL, "alsa");
+    const char *server = getenv(FX_AUDIO_ROUTE_VARIABLE);
+    fx_capture_init(&self->capture, stream == SND_PCM_STREAM_CAPTURE ? link : NULL,
+                    server ? server : "alsa");
     int result =
         self->io.poll_fd < 0 ? -EMFILE : snd_pcm_ioplug_create(&self->io, name, stream, mode);
     if (result < 0) {

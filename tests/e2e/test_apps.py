@@ -111,6 +111,6 @@ while read -r _ _ state _ < /proc/$pid/stat && [ $state != Z ]; do :; done
 sleep 0.01; kill -0 $pid && xdotool type hello""")
     for _ in range(12):  # on a busy machine it may win or lose its race either way
         result = rig.calmly("--bound --expect hello -- ./racy")
-        if result.status == 0 and result.faults:
+        if result.status == 0 and "stay listed" in result.stderr:
             break
-    assert result.status == 0 and [fault["code"] for fault in result.faults] == ["recorder_race"]
+    assert result.status == 0 and "stay listed for 50 ms" in result.stderr

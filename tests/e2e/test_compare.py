@@ -145,7 +145,7 @@ def open_in_browser(path, profile):
 
 def test_hostile_text_stays_text_in_every_report(rig, tmp_path):
     rig.write("s.yaml", "frames: true\nsteps: [start, speak: 300ms, stop]\nopening_dictation: no")
-    failing = shlex.join(["puppet.py", "only_in_run=2", "crash_on_press=1", HOSTILE])
+    failing = shlex.join(["puppet.py", "only_in_run=3", "crash_on_press=1", HOSTILE])
     result = rig.run(shlex.join(["compare", "-s", "s.yaml", "--hotkey", "F9", "--runs", "2", "-n", HOSTILE, "dictate", failing]))
     rows = list(csv.DictReader((result.folder / "runs.csv").open(newline="")))
     assert rows[0]["name"] == "'" + HOSTILE and shlex.split(rows[1]["command"])[-1] == HOSTILE

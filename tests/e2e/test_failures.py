@@ -34,7 +34,7 @@ def test_a_repeated_answer_is_not_credited_to_the_next_trial(rig):
 
 def test_a_trial_without_typing_is_not_dropped(rig):
     tally = rig.work / "runs-so-far"
-    result, message = rig.fail(f"--runs 2 --trials 2 {PUPPET} mute=3 only_in_run=3", "typed_nothing",
+    result, message = rig.fail(f"--runs 2 --trials 2 {PUPPET} mute=3 only_in_run=4", "typed_nothing",
                                before=lambda: tally.unlink(missing_ok=True))
     assert "in trial 2" in message
     assert [bool(run["excluded"]) for run in result.runs] == [False, True]

@@ -1,6 +1,8 @@
 """The other ways in which apps hear their key and deliver their text."""
+import hashlib
 import shlex
 import subprocess
+import wave
 
 import pytest
 
@@ -73,7 +75,7 @@ def test_a_paste_of_nothing_is_not_typing(rig):
 
 
 def test_a_change_of_route_excludes_the_run(rig):
-    toggle_script(rig, """echo >> tally; [ $(wc -l < tally) -le 4 ] && exec xdotool type ok
+    toggle_script(rig, """echo >> tally; [ $(wc -l < tally) -le 5 ] && exec xdotool type ok
 printf ok | xclip -selection clipboard; until xclip -o -selection clipboard; do :; done; xdotool key ctrl+v""")
     result = rig.measure("--runs 2 --bound --expect ok -- ./app", before=lambda: (rig.work / "tally").unlink(missing_ok=True))
     assert [run["excluded"] and run["excluded"]["code"] for run in result.runs] == [None, "route_changed"]
@@ -88,3 +90,43 @@ def test_a_local_model_hears_a_recording_as_it_does_the_file_and_is_scored(rig):
     assert result.trials[0]["typed"] == from_file != ""
     assert result.median("word_error_pct") == pytest.approx(100 / len(said.split()))
     assert routes(result)["network"] == [] and "reply_to_typed_ms" not in result.trials[0]["metrics"]
+
+
+RECORDERS = {
+    "alsa": "arecord -q -t raw -f S16_LE -r 16000 heard",
+    "pulse": "parec --latency-msec=20 --format=s16le --rate=16000 --channels=1 > heard",
+    "pipewire": "pw-record --format=s16 --rate=16000 --channels=1 heard.wav",
+}
+
+
+@pytest.mark.parametrize("route", RECORDERS)
+def test_every_sound_system_hears_the_same_samples(rig, route):
+    rig.write("app", f"""#!/bin/sh
+[ -e /tmp/pid ] || {{ {RECORDERS[route]} & echo $! > /tmp/pid; exit; }}
+pid=$(cat /tmp/pid); rm /tmp/pid; kill $pid; while kill -0 $pid; do sleep 0.01; done
+[ -e heard.wav ] && tail -c +45 heard.wav > heard; xdotool type ok""")
+    with wave.open(f"{DATA}/cards/001.wav") as file:
+        original = file.readframes(file.getnframes())
+    result = rig.measure(f"{SHORT_VOICE} --bound --expect ok -- ./app")
+    assert routes(result)["audio"] == [route] and result.summary["offered"] == [route] * (route != "alsa")
+    assert (rig.work / "heard").read_bytes()[:len(original)] == original
+    assert result.trials[0]["audio_hash"] == hashlib.sha256(original).hexdigest()
+    assert result.median("keydown_to_mic_ms") > 0
+
+
+def test_all_apps_of_a_comparison_get_the_routes_that_any_took(rig):
+    rig.write("app", """#!/bin/sh
+[ -e /tmp/pid ] || { $1 > /dev/null & echo $! > /tmp/pid; exit; }
+kill $(cat /tmp/pid); rm /tmp/pid; pactl info > /dev/null && xdotool type ok""")
+    result = rig.measure("compare --bound --expect ok './app arecord' './app parec'")
+    assert [app["routes"]["audio"] for app in result.summary["apps"]] == [["alsa"], ["pulse"]]
+    assert result.summary["offered"] == ["pulse"] and len(result.summary["discovery"]) == 2
+
+    alone = rig.measure("--bound --expect ok -- ./app arecord")
+    assert "pulse" in alone.summary["offered"]
+
+
+def test_notifications_are_taken_and_missing_services_fail_at_once(rig):
+    toggle_script(rig, """notify-send Recording done &&
+! dbus-send --print-reply --reply-timeout=999000 --dest=org.kde.StatusNotifierWatcher / a.b.c && xdotool type ok""")
+    assert rig.measure("--bound --expect ok -- ./app").trials[0]["typed"] == "ok"

@@ -1,0 +1,9 @@
+#include "audio/route.h"
+
+#include <stddef.h>
+
+const fx_audio_route *const fx_audio_routes[] = {
+    &fx_audio_route_pulse,
+    &fx_audio_route_pipewire,
+    NULL,
+};
