@@ -6,9 +6,6 @@
 /* Tells the ALSA plugin, inside a server, which route it is part of. */
 #define FX_AUDIO_ROUTE_VARIABLE "FIXTURE_AUDIO_ROUTE"
 
-/* Where a server finds its configuration: the files of this folder, under their own names. */
-#define FX_SERVER_FOLDER "/run/fixture/servers"
-
 typedef struct fx_server_program {
     char *const *argv;  /* NULL ends the list */
     const char *socket; /* under XDG_RUNTIME_DIR once it serves; NULL if it has none */
@@ -16,8 +13,9 @@ typedef struct fx_server_program {
 
 typedef struct fx_audio_route {
     const char *name;
-    const char *files[3];
-    const char *folder; /* that it needs to exist, or NULL */
+    const char *files[3]; /* of this source folder; it finds them in its working folder */
+    char *settings[4];    /* NAME=VALUE */
+    const char *folder;   /* that it needs to exist, or NULL */
     fx_server_program programs[3];
 } fx_audio_route;
 

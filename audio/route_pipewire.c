@@ -2,12 +2,11 @@
 
 #include <stddef.h>
 
-static char configuration[] = FX_SERVER_FOLDER "/pipewire.conf";
-
 const fx_audio_route fx_audio_route_pipewire = {
     .name = "pipewire",
     .files = {"pipewire.conf"},
     .folder = "/run/systemd/users", /* WirePlumber quits if it can't watch for logins */
-    .programs = {{(char *const[]){"pipewire", "-c", configuration, NULL}, "pipewire-0"},
+    .programs = {{(char *const[]){"pipewire", "-c", "/proc/self/cwd/pipewire.conf", NULL},
+                  "pipewire-0"},
                  {(char *const[]){"wireplumber", NULL}, NULL}},
 };

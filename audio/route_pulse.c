@@ -2,10 +2,9 @@
 
 #include <stddef.h>
 
-static char script[] = FX_SERVER_FOLDER "/pulse.pa";
-
 const fx_audio_route fx_audio_route_pulse = {
     .name = "pulse",
     .files = {"pulse.pa", "pulse-daemon.conf"},
-    .programs = {{(char *const[]){"pulseaudio", "-n", "-F", script, NULL}, "pulse/native"}},
+    .settings = {"PULSE_CONFIG=./pulse-daemon.conf"},
+    .programs = {{(char *const[]){"pulseaudio", "-n", "-F", "pulse.pa", NULL}, "pulse/native"}},
 };

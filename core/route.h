@@ -36,10 +36,21 @@ typedef struct fx_x11_access {
     fx_x11_observer *observers;
     /* The server holds recorded data back until it has other output. This makes some. */
     void (*nudge)(struct fx_x11_access *access);
-    /* Fetches the clipboard as an editor would, and says when it came. The caller frees the text.
-     * NULL if there is none. Safe from any thread. */
-    char *(*paste)(struct fx_x11_access *access, int64_t *arrival);
 } fx_x11_access;
+
+#define FX_CLIPBOARD_PATIENCE (5 * FX_SECOND)
+
+/* The session's clipboard. */
+typedef struct fx_clipboard {
+    /* Fetches the text as an editor would, and says when it came. The caller frees it; NULL if
+     * there is none. Safe from any thread. Set by whoever is connected to the display. */
+    char *(*paste)(void *owner, int64_t *arrival);
+    void *owner;
+
+    bool is_destination; /* the app leaves its text here, and types nothing */
+    void (*changed)(void *observer, int64_t time);
+    void *observer;
+} fx_clipboard;
 
 /* A kernel device that a route imitates. At an app's first ioctl, its descriptor is swapped for one
  * end of a socket pair, and `socket` is the other. All of these run on the devices' thread. */
@@ -63,7 +74,9 @@ typedef struct fx_device_access {
 typedef struct fx_route_host {
     fx_link *link;
     fx_loop *loop;
-    fx_x11_access *x11;        /* NULL when there is no display */
+    fx_x11_access *x11;         /* NULL when there is no display */
+    const char *wayland_socket; /* NULL when there is no compositor */
+    fx_clipboard *clipboard;
     fx_device_access *devices; /* NULL where seccomp is not to be had */
 
     /* Starts the command that is bound to a tap; NULL unless the app has one. */

@@ -1,7 +1,6 @@
 #include "typestub/key_effect.h"
 
 #include <stdlib.h>
-#include <xkbcommon/xkbcommon.h>
 
 static fx_key_effect shortcut(uint32_t symbol) {
     switch (xkb_keysym_to_lower(symbol)) {
@@ -31,16 +30,27 @@ fx_key_effect fx_key_effect_of(uint32_t symbol, bool control, bool shift) {
     return effect;
 }
 
+static bool is_held(struct xkb_state *state, const char *modifier) {
+    return xkb_state_mod_name_is_active(state, modifier, XKB_STATE_MODS_EFFECTIVE) > 0;
+}
+
+fx_key_effect fx_key_effect_in(struct xkb_state *state, uint32_t key) {
+    if (is_held(state, XKB_MOD_NAME_ALT) || is_held(state, XKB_MOD_NAME_LOGO))
+        return (fx_key_effect){0};
+    return fx_key_effect_of(xkb_state_key_get_one_sym(state, key + FX_X11_KEYCODE_OFFSET),
+                            is_held(state, XKB_MOD_NAME_CTRL), is_held(state, XKB_MOD_NAME_SHIFT));
+}
+
 static void paste(fx_typist *typist) {
     const fx_link *link = typist->host->link;
-    fx_x11_access *x11 = typist->host->x11;
-    char *text = x11 ? x11->paste(x11, &typist->last_paste) : NULL;
+    const fx_clipboard *clipboard = typist->host->clipboard;
+    char *text = clipboard->paste ? clipboard->paste(clipboard->owner, &typist->last_paste) : NULL;
     if (text) {
         fx_link_note_route(link, FX_COMPONENT_TYPING, "paste");
         fx_log_text(&link->log, FX_EVENT_TYPED, typist->last_paste, 0, text);
     } else {
         fx_log_text(&link->log, FX_EVENT_WARNING, fx_now(), 0,
-                    "The app pressed a paste chord while the X clipboard held no text. Check that "
+                    "The app pressed a paste chord while the clipboard held no text. Check that "
                     "it sets the clipboard first.");
     }
     free(text);

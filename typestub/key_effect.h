@@ -4,6 +4,8 @@
 
 #include "core/route.h"
 
+#include <xkbcommon/xkbcommon.h>
+
 /* All zeroes: nothing. */
 typedef struct fx_key_effect {
     char inserted[8];
@@ -13,6 +15,9 @@ typedef struct fx_key_effect {
 
 /* `symbol` is an X keysym. */
 fx_key_effect fx_key_effect_of(uint32_t symbol, bool control, bool shift);
+
+/* `key` is a Linux key code. */
+fx_key_effect fx_key_effect_in(struct xkb_state *state, uint32_t key);
 
 typedef struct fx_typist {
     const fx_route_host *host;

@@ -21,7 +21,8 @@ typedef struct fx_typing_route_table {
 /* Ends with NULL. */
 extern const fx_typing_route_table *const fx_typing_routes[];
 
-extern const fx_typing_route_table fx_typing_route_x11, fx_typing_route_uinput;
+extern const fx_typing_route_table fx_typing_route_x11, fx_typing_route_wayland,
+    fx_typing_route_uinput, fx_typing_route_clipboard;
 
 fx_typing_route *fx_typing_route_create(const fx_typing_route_table *table,
                                         const fx_route_host *host, fx_error *error);

@@ -60,19 +60,13 @@ static int on_control(void *context, int socket, uint32_t command, void *data) {
                : 0;
 }
 
-static bool is_held(const keyboard *keys, const char *modifier) {
-    return xkb_state_mod_name_is_active(keys->state, modifier, XKB_STATE_MODS_EFFECTIVE) > 0;
-}
-
 static void take_key(uinput_route *self, keyboard *keys, uint16_t code, bool down, int64_t time) {
     if (code >= KEY_CNT || keys->is_down[code] == down)
         return; /* the kernel drops these too */
     keys->is_down[code] = down;
     xkb_keycode_t key = code + FX_X11_KEYCODE_OFFSET;
-    if (down && !is_held(keys, XKB_MOD_NAME_ALT) && !is_held(keys, XKB_MOD_NAME_LOGO)) {
-        fx_key_effect effect =
-            fx_key_effect_of(xkb_state_key_get_one_sym(keys->state, key),
-                             is_held(keys, XKB_MOD_NAME_CTRL), is_held(keys, XKB_MOD_NAME_SHIFT));
+    if (down) {
+        fx_key_effect effect = fx_key_effect_in(keys->state, code);
         fx_typist_apply(&self->typist, &effect, time);
         fx_link_ring(self->base.host->link);
     }

@@ -3,6 +3,7 @@
 import subprocess
 
 import evdev
+import pyudev
 from evdev import ecodes
 
 
@@ -21,7 +22,9 @@ def type_text(text):
 typist = evdev.UInput(name="typist")
 (keyboard,) = [device for device in map(evdev.InputDevice, evdev.list_devices())
                if ecodes.KEY_A in device.capabilities().get(ecodes.EV_KEY, [])]
-second_reader = evdev.InputDevice(keyboard.path)
+(by_udev,) = filter(None, [device.device_node for device in
+                           pyudev.Context().list_devices(subsystem="input", ID_INPUT_KEYBOARD="1")])
+second_reader = evdev.InputDevice(by_udev)
 for event in keyboard.read_loop():
     if event.type != ecodes.EV_KEY or event.code != ecodes.KEY_D:
         continue

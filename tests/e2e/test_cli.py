@@ -25,7 +25,7 @@ from rig import SOURCE
     ("--env PLAIN -- ./app", "NAME=VALUE"),
     ("--home app -- ./app", "not a folder"),
     ("--port 70000 -- ./app", "65535"),
-    ("--session wayland -- ./app", "only x11"),
+    ("--session mir -- ./app", "x11, wayland"),
     ("-s latncy -- ./app", "Did you mean latency?"),
     ("-s idle --bound -- ./app", "no idle cost"),
     ("-o /proc/out -- ./app", "cannot write results"),

@@ -68,6 +68,7 @@ def test_the_app_of_another_launcher_is_not_measured(rig):
     (f"{PUPPET} deaf=2", "never_opened_microphone", "never opened the microphone in trial 1"),
     ("--bound -- sh -c 'echo no token >&2; exit 4'", "never_opened_microphone", "status 4"),
     (f"{PUPPET} host=api.example.com path=/v9/listen?key=hush", "unknown_request", "POST http://api.example.com/v9/listen ("),
+    (f"{PUPPET} host=localhost:8178", "exited", "add --port 8178"),
     (f"{PUPPET} babble=1", "wrong_text", "blah blah"),
     ("--timeout 4 --hotkey F9 -- dictate --toggle", "typed_nothing", "--mode toggle"),
     ("--bound --env CURL_CA_BUNDLE=/usr/share/ca-certificates/mozilla/ISRG_Root_X1.crt -- toggle.sh",

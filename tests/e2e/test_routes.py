@@ -24,7 +24,7 @@ def routes(result):
 
 
 def test_an_app_on_evdev_and_uinput_needs_no_x_server(rig):
-    for program in ("arecord", "curl"):
+    for program in ("arecord", "curl", "ld", "objdump"):  # the last two are how pyudev finds its library
         (rig.work / program).symlink_to(f"/usr/bin/{program}")
     rig.env["PATH"] = f"{rig.stage}/bin:{rig.work}"
     result = rig.measure("--trials 2 --hotkey super+d -- evdev_app.py")
@@ -130,3 +130,27 @@ def test_notifications_are_taken_and_missing_services_fail_at_once(rig):
     toggle_script(rig, """notify-send Recording done &&
 ! dbus-send --print-reply --reply-timeout=999000 --dest=org.kde.StatusNotifierWatcher / a.b.c && xdotool type ok""")
     assert rig.measure("--bound --expect ok -- ./app").trials[0]["typed"] == "ok"
+
+
+WAYLAND_COPY = 'wl-copy "$TEXT"; until [ "$(wl-paste -n)" = "$TEXT" ]; do :; done'
+
+
+@pytest.mark.parametrize("session, delivery, typing", [
+    ("wayland", 'wtype "$TEXT" x -k BackSpace -k BackSpace', ["wayland"]),
+    ("wayland", f"{WAYLAND_COPY}; wtype -M ctrl v -m ctrl", ["wayland", "paste"]),
+    ("wayland", 'wl-copy "$TEXT"', ["clipboard"]),
+    ("x11", 'printf %s "$TEXT" | xclip -selection clipboard', ["clipboard"]),
+    ("x11", 'echo Working on it; echo "$TEXT"; echo Done', ["stdout"]),
+])
+def test_text_is_found_wherever_the_app_delivers_it(rig, session, delivery, typing):
+    toggle_script(rig, f'[ $XDG_SESSION_TYPE = {session} ] || exit; {delivery}')
+    text = shlex.quote(ANY_SCRIPT)
+    result = rig.measure(f"--session {session} --timeout 8 --bound --env TEXT={text} --expect {text} -- ./app")
+    assert result.trials[0]["typed"] == ANY_SCRIPT and routes(result)["typing"] == typing
+    assert ("typed nothing" in result.stderr) == (typing[0] in ("clipboard", "stdout"))
+    assert result.median("keyup_to_typed_ms") > 0
+
+
+def test_a_log_line_that_mentions_the_text_is_not_delivery(rig):
+    toggle_script(rig, "echo Heard: ok")
+    rig.fail("--bound --expect ok -- ./app", "typed_nothing")

@@ -1,0 +1,40 @@
+/* For an app that types nothing, and leaves its text on the clipboard. */
+#include "typestub/route.h"
+
+#include <stdlib.h>
+
+static void on_change(void *context, int64_t time) {
+    const fx_typing_route *route = context;
+    const fx_route_host *host = route->host;
+    int64_t arrival = 0;
+    char *text = host->clipboard->paste(host->clipboard->owner, &arrival);
+    if (!text)
+        return;
+    fx_link_note_route(host->link, FX_COMPONENT_TYPING, route->table->name);
+    fx_log_values(&host->link->log, FX_EVENT_ERASED, time, FX_VALUES(INT64_MAX));
+    fx_log_text(&host->link->log, FX_EVENT_TYPED, time, 0, text);
+    free(text);
+}
+
+static bool available(const fx_route_host *host) {
+    return host->clipboard->is_destination;
+}
+
+static bool init(fx_typing_route *route, fx_error *error) {
+    (void)error;
+    route->host->clipboard->changed = on_change;
+    route->host->clipboard->observer = route;
+    return true;
+}
+
+static void finish(fx_typing_route *route) {
+    route->host->clipboard->changed = NULL;
+}
+
+const fx_typing_route_table fx_typing_route_clipboard = {
+    .name = "clipboard",
+    .size = sizeof(fx_typing_route),
+    .available = available,
+    .init = init,
+    .finish = finish,
+};
