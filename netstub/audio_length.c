@@ -37,8 +37,10 @@ static sf_count_t read_bytes(void *bytes, sf_count_t count, void *context) {
 double fx_request_audio_seconds(const fx_request *request) {
     SF_VIRTUAL_IO access = {.get_filelen = size_of, .seek = seek, .read = read_bytes, .tell = tell};
     memory_file upload = {request->audio, (sf_count_t)request->audio_size, 0};
+    if (!request->audio) /* some clients send a bare file under no type, or the wrong one */
+        upload = (memory_file){request->body, (sf_count_t)request->body_size, 0};
     SF_INFO info = {0};
-    SNDFILE *file = request->audio ? sf_open_virtual(&access, SFM_READ, &info, &upload) : NULL;
+    SNDFILE *file = upload.size > 0 ? sf_open_virtual(&access, SFM_READ, &info, &upload) : NULL;
     if (!file)
         return 0;
     sf_close(file);

@@ -111,7 +111,7 @@ static int choose_certificate(SSL *session, void *context) {
 
 static int choose_protocol(SSL *session, const unsigned char **chosen, unsigned char *chosen_size,
                            const unsigned char *offered, unsigned int offered_size, void *context) {
-    static const unsigned char spoken[] = "\x08http/1.1";
+    static const unsigned char spoken[] = "\x02h2\x08http/1.1";
     (void)session;
     (void)context;
     return SSL_select_next_proto((unsigned char **)chosen, chosen_size, spoken, sizeof spoken - 1,

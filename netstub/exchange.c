@@ -72,36 +72,70 @@ static const char *transcript_of(const fx_netstub *stub) {
     return of_trial && memchr(of_trial, '\0', FX_TRANSCRIPT_LIMIT) ? of_trial : "Hello world.";
 }
 
-static uint32_t log_request(const fx_link *link, const fx_request *request, const char *complaint) {
-    /* Without the query, where some services put the key. */
-    char line[512];
-    const char *scheme = request->tls ? "https" : "http";
-    int path_length = (int)strcspn(request->path, "?");
-    snprintf(line, sizeof line, "%s %s://%.100s%.*s", request->method, scheme, request->host,
-             path_length < 200 ? path_length : 200, request->path);
-    uint32_t id = fx_link_new_id(link);
-    fx_link_note_route(link, FX_COMPONENT_NETWORK, scheme);
-    fx_log_text(&link->log, FX_EVENT_REQUEST, request->received_ns, id, line);
-    if (fx_link_awaits(link, "request"))
-        fx_link_ring(link);
-    if (complaint) {
-        snprintf(line + strlen(line), sizeof line - strlen(line), " (%s)", complaint);
-        fx_log_text(&link->log, FX_EVENT_UNANSWERED, request->received_ns, 0, line);
-    }
+void fx_netstub_keep(fx_netstub *stub, fx_message *message) {
+    if (!stub->keeps_requests)
+        return;
+    pthread_mutex_lock(&stub->lock);
+    keep(stub, message);
+    pthread_mutex_unlock(&stub->lock);
+}
+
+void fx_netstub_copy_transcript(fx_netstub *stub, fx_buffer *copy) {
+    fx_buffer_clear(copy);
+    pthread_mutex_lock(&stub->lock);
+    fx_buffer_printf(copy, "%s", transcript_of(stub));
+    pthread_mutex_unlock(&stub->lock);
+}
+
+void fx_request_address(const fx_request *request, const char *scheme,
+                        char address[FX_ADDRESS_SIZE]) {
+    size_t path_length = strcspn(request->path, "?");
+    snprintf(address, FX_ADDRESS_SIZE, "%.4s%s://%.100s%.*s", scheme, request->tls ? "s" : "",
+             request->host, path_length < 200 ? (int)path_length : 200, request->path);
+}
+
+uint32_t fx_netstub_log_request(const fx_netstub *stub, const char *line, int64_t time) {
+    if (!stub->link)
+        return 0;
+    uint32_t id = fx_link_new_id(stub->link);
+    fx_log_text(&stub->link->log, FX_EVENT_REQUEST, time, id, line);
+    if (fx_link_awaits(stub->link, "request"))
+        fx_link_ring(stub->link);
     return id;
 }
 
-uint32_t fx_netstub_exchange(fx_netstub *stub, fx_message *message, fx_response *response) {
-    fx_request *request = &message->request;
+void fx_netstub_log_refusal(const fx_netstub *stub, const char *line, const char *why,
+                            int64_t time) {
+    if (!stub->link)
+        return;
+    char text[2 * FX_ADDRESS_SIZE];
+    snprintf(text, sizeof text, "%s (%s)", line, why);
+    fx_log_text(&stub->link->log, FX_EVENT_UNANSWERED, time, 0, text);
+}
+
+uint32_t fx_netstub_exchange(fx_netstub *stub, fx_request *request, const char *route,
+                             fx_response *response) {
     pthread_mutex_lock(&stub->lock);
     if (!response->complaint)
         fx_script_answer(&stub->script, request, transcript_of(stub), response);
-    if (stub->link && response->carries_transcript)
-        response->delay += atomic_load(&stub->link->control->reply_delay);
-    uint32_t id = stub->link ? log_request(stub->link, request, response->complaint) : 0;
-    request->status = response->status;
-    if (stub->keeps_requests)
-        keep(stub, message);
     pthread_mutex_unlock(&stub->lock);
+    request->status = response->status;
+    if (!stub->link)
+        return 0;
+    /* A handshake asks for no result, so the stages must not begin or end at it. */
+    if (response->live) {
+        fx_link_note_route(stub->link, FX_COMPONENT_NETWORK, request->tls ? "wss" : "ws");
+        return 0;
+    }
+    if (response->carries_transcript)
+        response->delay += atomic_load(&stub->link->control->reply_delay);
+    char address[FX_ADDRESS_SIZE];
+    char line[FX_ADDRESS_SIZE + 32];
+    fx_request_address(request, "http", address);
+    snprintf(line, sizeof line, "%.20s %s", request->method, address);
+    fx_link_note_route(stub->link, FX_COMPONENT_NETWORK, route);
+    uint32_t id = fx_netstub_log_request(stub, line, request->received_ns);
+    if (response->complaint)
+        fx_netstub_log_refusal(stub, line, response->complaint, request->received_ns);
     return id;
 }

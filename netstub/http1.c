@@ -1,16 +1,32 @@
-#include "netstub/http1.h"
+/* HTTP/1.1: reads a request whole, sends its reply when that is due, and goes on. */
+#include "core/clock.h"
+#include "netstub/protocol.h"
 
 #include <http_parser.h>
 #include <stdlib.h>
 #include <strings.h>
 
-struct fx_http1 {
+typedef enum fx_http1_progress {
+    FX_HTTP1_NEEDS_MORE,
+    FX_HTTP1_AWAITS_CONTINUE, /* the client holds its body back until it is told to go on */
+    FX_HTTP1_COMPLETE,
+    FX_HTTP1_MALFORMED,
+    FX_HTTP1_TOO_LARGE,
+} fx_http1_progress;
+
+typedef struct fx_http1 {
+    fx_protocol base;
+    fx_wire *wire;
     http_parser parser;
-    fx_message *message;
+    fx_message message;
     fx_http1_progress progress;
     bool in_value;
     bool keep_alive;
-};
+    fx_response response;
+    uint32_t request_id;
+    int64_t reply_due;
+    fx_protocol *successor; /* takes over once the response is out */
+} fx_http1;
 
 static int halt(http_parser *parser, fx_http1_progress progress) {
     ((fx_http1 *)parser->data)->progress = progress;
@@ -20,23 +36,23 @@ static int halt(http_parser *parser, fx_http1_progress progress) {
 
 static int on_begin(http_parser *parser) {
     fx_http1 *http = parser->data;
-    fx_message_clear(http->message);
+    fx_message_clear(&http->message);
     http->in_value = false;
     return 0;
 }
 
 static int on_target(http_parser *parser, const char *bytes, size_t size) {
-    fx_buffer_append(&((fx_http1 *)parser->data)->message->target, bytes, size);
+    fx_buffer_append(&((fx_http1 *)parser->data)->message.target, bytes, size);
     return 0;
 }
 
 /* Names and values arrive in pieces, so one ends only when the other begins. */
 static int add_header_text(fx_http1 *http, bool is_value, const char *bytes, size_t size) {
     if (http->in_value != is_value)
-        fx_buffer_append(&http->message->headers, "", 1);
+        fx_buffer_append(&http->message.headers, "", 1);
     http->in_value = is_value;
-    fx_buffer_append(&http->message->headers, bytes, size);
-    return http->message->headers.size > 2 * HTTP_MAX_HEADER_SIZE; /* trailers count too */
+    fx_buffer_append(&http->message.headers, bytes, size);
+    return http->message.headers.size > 2 * HTTP_MAX_HEADER_SIZE; /* trailers count too */
 }
 
 static int on_name(http_parser *parser, const char *bytes, size_t size) {
@@ -48,13 +64,13 @@ static int on_value(http_parser *parser, const char *bytes, size_t size) {
 }
 
 static int on_headers_end(http_parser *parser) {
-    fx_message *message = ((fx_http1 *)parser->data)->message;
+    fx_message *message = &((fx_http1 *)parser->data)->message;
     if (parser->flags & F_CONTENTLENGTH) {
         if (parser->content_length > FX_BODY_LIMIT)
             return halt(parser, FX_HTTP1_TOO_LARGE);
         fx_buffer_reserve(&message->body, parser->content_length);
     }
-    /* An offer to change protocol is declined by answering as usual. */
+    /* Only the response decides whether the protocol changes. */
     parser->upgrade = 0;
     const char *expectation = fx_request_header(&message->request, "Expect");
     if (expectation && strcasecmp(expectation, "100-continue") == 0)
@@ -63,7 +79,7 @@ static int on_headers_end(http_parser *parser) {
 }
 
 static int on_body(http_parser *parser, const char *bytes, size_t size) {
-    fx_buffer *body = &((fx_http1 *)parser->data)->message->body;
+    fx_buffer *body = &((fx_http1 *)parser->data)->message.body;
     if (body->size + size > FX_BODY_LIMIT)
         return halt(parser, FX_HTTP1_TOO_LARGE);
     fx_buffer_append(body, bytes, size);
@@ -75,21 +91,31 @@ static int on_end(http_parser *parser) {
     return halt(parser, FX_HTTP1_COMPLETE);
 }
 
-fx_http1 *fx_http1_create(fx_message *message) {
-    fx_http1 *http = calloc(1, sizeof *http);
-    if (http) {
-        http_parser_init(&http->parser, HTTP_REQUEST);
-        http->parser.data = http;
-        http->message = message;
+static void prepare_reply(fx_http1 *http) {
+    fx_wire *wire = http->wire;
+    fx_response *response = &http->response;
+    *response = (fx_response){.status = 200, .body = response->body};
+    fx_buffer_clear(&response->body);
+    if (http->progress == FX_HTTP1_TOO_LARGE)
+        fx_response_refuse(response, 413, FX_BODY_TOO_LARGE);
+    else if (http->progress == FX_HTTP1_MALFORMED)
+        fx_response_refuse(response, 400, "this is not HTTP/1.1, or its headers are over 80 KiB");
+    else
+        fx_message_decode(&http->message, response);
+    fx_message_seal(&http->message, http_method_str(http->parser.method), wire->tls,
+                    wire->read_time);
+    http->request_id = fx_netstub_exchange(wire->stub, &http->message.request,
+                                           wire->tls ? "https" : "http", response);
+    if (response->live) {
+        http->successor = fx_websocket_open(wire, &http->message.request, response->live);
+        response->drops = !http->successor;
     }
-    return http;
+    fx_netstub_keep(wire->stub, &http->message);
+    http->reply_due = fx_due_after(wire->read_time, response->delay);
+    wire->holds_input = true;
 }
 
-void fx_http1_destroy(fx_http1 *http) {
-    free(http);
-}
-
-fx_http1_progress fx_http1_feed(fx_http1 *http, const char *bytes, size_t size, size_t *used) {
+static size_t consume(fx_protocol *base, const char *bytes, size_t size) {
     static const http_parser_settings settings = {
         .on_message_begin = on_begin,
         .on_url = on_target,
@@ -99,23 +125,23 @@ fx_http1_progress fx_http1_feed(fx_http1 *http, const char *bytes, size_t size, 
         .on_body = on_body,
         .on_message_complete = on_end,
     };
+    fx_http1 *http = (fx_http1 *)base;
     http->progress = FX_HTTP1_NEEDS_MORE;
     http->keep_alive = false;
-    *used = http_parser_execute(&http->parser, &settings, bytes, size);
+    size_t used = http_parser_execute(&http->parser, &settings, bytes, size);
     if (HTTP_PARSER_ERRNO(&http->parser) == HPE_PAUSED)
         http_parser_pause(&http->parser, 0);
-    return HTTP_PARSER_ERRNO(&http->parser) == HPE_OK ? http->progress : FX_HTTP1_MALFORMED;
+    if (HTTP_PARSER_ERRNO(&http->parser) != HPE_OK)
+        http->progress = FX_HTTP1_MALFORMED;
+    if (http->progress == FX_HTTP1_AWAITS_CONTINUE)
+        fx_buffer_printf(&http->wire->output, "HTTP/1.1 100 Continue\r\n\r\n");
+    else if (http->progress != FX_HTTP1_NEEDS_MORE)
+        prepare_reply(http);
+    return used;
 }
 
-const char *fx_http1_method(const fx_http1 *http) {
-    return http_method_str(http->parser.method);
-}
-
-void fx_http1_write_continue(fx_buffer *output) {
-    fx_buffer_printf(output, "HTTP/1.1 100 Continue\r\n\r\n");
-}
-
-bool fx_http1_write_response(const fx_http1 *http, const fx_response *response, fx_buffer *output) {
+static void write_response(const fx_http1 *http, fx_buffer *output) {
+    const fx_response *response = &http->response;
     bool bodiless = response->status == 204 || response->status == 304;
     fx_buffer_printf(
         output,
@@ -125,5 +151,50 @@ bool fx_http1_write_response(const fx_http1 *http, const fx_response *response, 
         http->keep_alive ? "keep-alive" : "close");
     if (!bodiless && http->parser.method != HTTP_HEAD)
         fx_buffer_append(output, response->body.data, response->body.size);
-    return http->keep_alive;
+}
+
+static void destroy(fx_protocol *base) {
+    fx_http1 *http = (fx_http1 *)base;
+    if (http->successor)
+        http->successor->table->destroy(http->successor);
+    fx_message_finish(&http->message);
+    fx_buffer_finish(&http->response.body);
+    free(http);
+}
+
+static int64_t produce(fx_protocol *base) {
+    fx_http1 *http = (fx_http1 *)base;
+    fx_wire *wire = http->wire;
+    const fx_response *response = &http->response;
+    if (!wire->holds_input)
+        return FX_NEVER;
+    if (fx_clock_read() < http->reply_due)
+        return http->reply_due;
+    wire->holds_input = false;
+    if (response->drops) {
+        wire->closing = true;
+    } else if (http->successor) {
+        fx_buffer_printf(&wire->output, "HTTP/1.1 101 Switching Protocols\r\n%s\r\n",
+                         fx_buffer_text(&response->body));
+        wire->protocol = http->successor;
+        http->successor = NULL;
+        destroy(base);
+    } else {
+        write_response(http, &wire->output);
+        wire->stamp = (fx_stamp){http->request_id, response->status, response->carries_transcript};
+        wire->closing = !http->keep_alive;
+    }
+    return FX_NEVER;
+}
+
+fx_protocol *fx_http1_open(fx_wire *wire) {
+    static const fx_protocol_table table = {consume, produce, destroy};
+    fx_http1 *http = calloc(1, sizeof *http);
+    if (!http)
+        return NULL;
+    http->base.table = &table;
+    http->wire = wire;
+    http_parser_init(&http->parser, HTTP_REQUEST);
+    http->parser.data = http;
+    return &http->base;
 }

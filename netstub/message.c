@@ -20,7 +20,8 @@ const char *fx_request_header(const fx_request *request, const char *name) {
 
 static fx_span uploaded_audio(const fx_request *request) {
     const char *type = fx_request_header(request, "Content-Type");
-    if (type && strncasecmp(type, "audio/", strlen("audio/")) == 0)
+    if (type && (strncasecmp(type, "audio/", strlen("audio/")) == 0 ||
+                 strcasecmp(type, "application/octet-stream") == 0))
         return (fx_span){request->body, request->body_size};
     return fx_request_form_field(request, "file");
 }
@@ -80,18 +81,61 @@ bool fx_span_is(fx_span span, const char *text) {
     return span.bytes && span.size == strlen(text) && memcmp(span.bytes, text, span.size) == 0;
 }
 
-void fx_response_json(fx_response *response, json_t *json) {
-    size_t size = json ? json_dumpb(json, NULL, 0, JSON_COMPACT | JSON_REAL_PRECISION(10)) : 0;
-    response->content_type = "application/json";
-    fx_buffer_clear(&response->body);
-    if (size > 0 && fx_buffer_reserve(&response->body, size)) {
-        json_dumpb(json, response->body.data, size, JSON_COMPACT | JSON_REAL_PRECISION(10));
-        fx_buffer_truncate(&response->body, size);
-    } else {
+bool fx_span_is_true(fx_span span) {
+    return fx_span_is(span, "true") || fx_span_is(span, "True");
+}
+
+fx_span fx_query_value(const char *target, const char *name) {
+    size_t length = strlen(name);
+    for (const char *at = strchr(target, '?'); at; at = strchr(at + 1, '&'))
+        if (strncmp(at + 1, name, length) == 0 && at[length + 1] == '=')
+            return (fx_span){at + length + 2, strcspn(at + length + 2, "&")};
+    return (fx_span){0};
+}
+
+double fx_query_number(const char *target, const char *name, double otherwise) {
+    /* Not strtod, which follows the locale of whatever program holds the stub. */
+    fx_span text = fx_query_value(target, name);
+    json_auto_t *value =
+        text.size ? json_loadb(text.bytes, text.size, JSON_DECODE_ANY, NULL) : NULL;
+    return json_is_number(value) ? json_number_value(value) : otherwise;
+}
+
+static int append_piece(const char *bytes, size_t size, void *buffer) {
+    fx_buffer_append(buffer, bytes, size);
+    return 0;
+}
+
+bool fx_append_json(fx_buffer *buffer, json_t *json) {
+    bool dumped = json && json_dump_callback(json, append_piece, buffer,
+                                             JSON_COMPACT | JSON_REAL_PRECISION(10)) == 0;
+    json_decref(json);
+    return dumped && !buffer->failed;
+}
+
+static void add_json(fx_response *response, json_t *json) {
+    if (!fx_append_json(&response->body, json)) {
         response->status = 500;
         response->complaint = "the reply could not be built";
     }
-    json_decref(json);
+}
+
+void fx_response_json(fx_response *response, json_t *json) {
+    fx_response_text(response, "application/json", "");
+    add_json(response, json);
+}
+
+void fx_response_event(fx_response *response, json_t *json) {
+    response->content_type = "text/event-stream; charset=utf-8";
+    fx_buffer_printf(&response->body, "data: ");
+    add_json(response, json);
+    fx_buffer_printf(&response->body, "\n\n");
+}
+
+void fx_response_text(fx_response *response, const char *content_type, const char *text) {
+    response->content_type = content_type;
+    fx_buffer_clear(&response->body);
+    fx_buffer_append(&response->body, text, strlen(text));
 }
 
 void fx_response_error(fx_response *response, int status, const char *text) {

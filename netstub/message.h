@@ -8,6 +8,7 @@
 
 /* Ten times what OpenAI takes. */
 #define FX_BODY_LIMIT ((size_t)256 << 20)
+#define FX_BODY_TOO_LARGE "the body is over the limit of 256 MiB"
 
 /* Start from zeroes. */
 typedef struct fx_message {
@@ -23,7 +24,9 @@ typedef struct fx_response {
     fx_buffer body;
     int64_t delay;
     bool carries_transcript;
-    const char *complaint; /* why the stub could not serve the request, or NULL */
+    bool drops;                         /* the connection is closed instead */
+    const struct fx_live_service *live; /* takes over, as a WebSocket; `body` is header lines */
+    const char *complaint;              /* why the stub could not serve the request, or NULL */
 } fx_response;
 
 typedef struct fx_span {
@@ -33,6 +36,9 @@ typedef struct fx_span {
 
 /* `method` must be a string that outlives the message. */
 void fx_message_seal(fx_message *message, const char *method, bool tls, int64_t time);
+
+/* Undoes a Content-Encoding, before sealing. Refuses through `response` if it can't. */
+void fx_message_decode(fx_message *message, fx_response *response);
 void fx_message_clear(fx_message *message);
 void fx_message_finish(fx_message *message);
 
@@ -43,6 +49,17 @@ bool fx_request_matches(const fx_request *request, const char *method, const cha
 fx_span fx_request_form_field(const fx_request *request, const char *name);
 bool fx_span_is(fx_span span, const char *text);
 
+/* A parameter of the query in `target`, as it was written. */
+fx_span fx_query_value(const char *target, const char *name);
+double fx_query_number(const char *target, const char *name, double otherwise);
+
+/* As JSON and Python write it. */
+bool fx_span_is_true(fx_span span);
+
+/* Takes over the reference to `json`. False if that is NULL, or memory ran out. */
+struct json_t;
+bool fx_append_json(fx_buffer *buffer, struct json_t *json);
+
 /* An error in the shape that OpenAI's clients can show. */
 void fx_response_error(fx_response *response, int status, const char *text);
 
@@ -50,7 +67,10 @@ void fx_response_error(fx_response *response, int status, const char *text);
 void fx_response_refuse(fx_response *response, int status, const char *why);
 
 /* Takes over the reference to `json`, a json_t that may be NULL. */
-struct json_t;
 void fx_response_json(fx_response *response, struct json_t *json);
+
+/* The same, as one more server-sent event. */
+void fx_response_event(fx_response *response, struct json_t *json);
+void fx_response_text(fx_response *response, const char *content_type, const char *text);
 
 #endif

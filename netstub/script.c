@@ -30,6 +30,10 @@ bool fx_reply_check(const fx_reply *reply, fx_error *error) {
         return fx_fail(error, FX_BAD_INPUT, "a reply's delay cannot be negative");
     if (reply->content_type && strpbrk(reply->content_type, "\r\n"))
         return fx_fail(error, FX_BAD_INPUT, "a reply's content type must be one line");
+    if (reply->drop && (reply->status || reply->body))
+        return fx_fail(
+            error, FX_BAD_INPUT,
+            "a reply that drops the connection sends nothing; remove its status and body");
     return true;
 }
 
@@ -95,7 +99,9 @@ void fx_script_answer(fx_script *script, const fx_request *request, const char *
         entry->used++;
         response->delay = entry->reply.delay_ns;
     }
-    if (entry && entry->reply.body)
+    if (entry && entry->reply.drop)
+        *response = (fx_response){.drops = true, .delay = response->delay, .body = response->body};
+    else if (entry && entry->reply.body)
         fill_in(&entry->reply, transcript, response);
     else if (entry && entry->reply.status >= 400)
         fx_response_error(response, entry->reply.status, "a scripted failure");

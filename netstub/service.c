@@ -1,7 +1,9 @@
 #include "netstub/service.h"
 
 static const fx_endpoint *const services[] = {
-    fx_openai_endpoints,
+    fx_groq_endpoints, /* before OpenAI's, whose patterns cover its paths */
+    fx_openai_endpoints,   fx_openai_realtime_endpoints, fx_chat_endpoints,
+    fx_deepgram_endpoints, fx_elevenlabs_endpoints,      fx_whisper_cpp_endpoints,
 };
 
 void fx_services_answer(const fx_request *request, const char *transcript, fx_response *response) {
@@ -14,4 +16,10 @@ void fx_services_answer(const fx_request *request, const char *transcript, fx_re
         }
     }
     fx_response_refuse(response, 404, "no service is known at this path");
+}
+
+bool fx_require_audio(const fx_request *request, fx_response *response) {
+    if (request->audio_size == 0)
+        fx_response_refuse(response, 400, "the form has no audio in a field called \"file\"");
+    return request->audio_size > 0;
 }

@@ -10,12 +10,28 @@ typedef struct fx_endpoint {
     void (*answer)(const fx_request *request, const char *transcript, fx_response *response);
 } fx_endpoint;
 
+extern const fx_endpoint fx_chat_endpoints[];
+extern const fx_endpoint fx_deepgram_endpoints[];
+extern const fx_endpoint fx_elevenlabs_endpoints[];
+extern const fx_endpoint fx_groq_endpoints[];
 extern const fx_endpoint fx_openai_endpoints[];
+extern const fx_endpoint fx_openai_realtime_endpoints[];
+extern const fx_endpoint fx_whisper_cpp_endpoints[];
 
 /* Refuses a request that no service knows. */
 void fx_services_answer(const fx_request *request, const char *transcript, fx_response *response);
 
 /* The length of the uploaded audio, or 0 if it is in a form that can't be read. */
 double fx_request_audio_seconds(const fx_request *request);
+
+/* Refuses, and returns false, unless the request is a form with audio in it. */
+bool fx_require_audio(const fx_request *request, fx_response *response);
+
+/* OpenAI's verbose_json, which others copy. */
+struct json_t *fx_verbose_transcription(const fx_request *request, const char *text);
+
+/* Answers a WebSocket handshake, and refuses any other request. */
+void fx_response_upgrade(const fx_request *request, const struct fx_live_service *service,
+                         fx_response *response);
 
 #endif

@@ -34,6 +34,7 @@ struct fx_netstub {
     /* The serving thread's alone. */
     struct fx_connection *connections;
     size_t connection_count;
+    uint32_t told_cue; /* the last dictation whose transcript a WebSocket was given */
 
     pthread_mutex_t lock; /* guards the rest */
     pthread_cond_t request_arrived;
@@ -54,9 +55,28 @@ bool fx_netstub_answer_dns(fx_netstub *stub, const char *ipv4, fx_error *error);
 /* Takes over the descriptor. `ready` is called with the fx_listener. */
 bool fx_netstub_add_listener(fx_netstub *stub, int fd, void (*ready)(void *), fx_error *error);
 
-/* Logs a sealed request, decides its response and returns its id. It may take over the message's
- * buffers. A response that is already a refusal stands. */
-uint32_t fx_netstub_exchange(fx_netstub *stub, fx_message *message, fx_response *response);
+/* Logs a sealed request, decides its response and returns its id, which is 0 if it was not logged.
+ * A response that is already a refusal stands. */
+uint32_t fx_netstub_exchange(fx_netstub *stub, fx_request *request, const char *route,
+                             fx_response *response);
+
+/* After the exchange, and before its reply. It may take over the message's buffers. */
+void fx_netstub_keep(fx_netstub *stub, fx_message *message);
+
+void fx_netstub_copy_transcript(fx_netstub *stub, fx_buffer *copy);
+
+/* These do nothing outside a run. `line` names the request. */
+uint32_t fx_netstub_log_request(const fx_netstub *stub, const char *line, int64_t time);
+void fx_netstub_log_refusal(const fx_netstub *stub, const char *line, const char *why,
+                            int64_t time);
+
+enum {
+    FX_ADDRESS_SIZE = 320
+};
+
+/* Without the query, where some services put the key. `scheme` is the plain one. */
+void fx_request_address(const fx_request *request, const char *scheme,
+                        char address[FX_ADDRESS_SIZE]);
 
 void fx_connection_open(fx_netstub *stub, int socket);
 void fx_connections_close(fx_netstub *stub);

@@ -6,6 +6,7 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <openssl/err.h>
+#include <string.h>
 #include <sys/socket.h>
 
 static void enable(int socket, int option) {
@@ -81,4 +82,12 @@ ssize_t fx_transport_write(fx_transport *transport, const void *bytes, size_t si
 const char *fx_transport_tls_host(const fx_transport *transport) {
     const char *host = SSL_get_servername(transport->tls, TLSEXT_NAMETYPE_host_name);
     return host ? host : "an address";
+}
+
+bool fx_transport_is_http2(const fx_transport *transport) {
+    const unsigned char *name = NULL;
+    unsigned size = 0;
+    if (transport->tls)
+        SSL_get0_alpn_selected(transport->tls, &name, &size);
+    return size == 2 && memcmp(name, "h2", size) == 0;
 }

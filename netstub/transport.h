@@ -25,4 +25,7 @@ ssize_t fx_transport_read(fx_transport *transport, void *bytes, size_t size);
 ssize_t fx_transport_write(fx_transport *transport, const void *bytes, size_t size);
 const char *fx_transport_tls_host(const fx_transport *transport);
 
+/* Whether the TLS handshake, which must be over, settled on HTTP/2. */
+bool fx_transport_is_http2(const fx_transport *transport);
+
 #endif

@@ -7,7 +7,10 @@
 #include <curl/curl.h>
 #include <fixture/netstub.h>
 #include <unistd.h>
+#include <zlib.h>
 
+#define PLAIN "http://127.0.0.1"
+#define SECURE "https://localhost"
 #define TRANSCRIBE "/v1/audio/transcriptions"
 #define AWKWARD "She said \"été\" \\ 日本語"
 
@@ -52,23 +55,75 @@ static long fetch(const char *origin, const char *path) {
     return result == CURLE_OK ? status : -(long)result;
 }
 
-static long upload(const char *origin, const char *audio, size_t size, const char *format) {
+static long send_form(const char *origin, const char *path, const char *audio, size_t size,
+                      const char *field, const char *value) {
     curl_mime *form = curl_mime_init(client);
     curl_mimepart *part = curl_mime_addpart(form);
     curl_mime_name(part, "file");
     curl_mime_filename(part, "; name=\"response_format\".wav");
     curl_mime_data(part, audio, size);
-    if (format) {
+    if (value) {
         part = curl_mime_addpart(form);
-        curl_mime_name(part, "response_format");
-        curl_mime_data(part, format, CURL_ZERO_TERMINATED);
+        curl_mime_name(part, field);
+        curl_mime_data(part, value, CURL_ZERO_TERMINATED);
     }
     curl_easy_setopt(client, CURLOPT_MIMEPOST, form);
-    long status = fetch(origin, TRANSCRIBE);
+    long status = fetch(origin, path);
     curl_easy_setopt(client, CURLOPT_MIMEPOST, NULL);
     curl_easy_setopt(client, CURLOPT_HTTPGET, 1L);
     curl_mime_free(form);
     return status;
+}
+
+static long upload(const char *origin, const char *audio, size_t size, const char *format) {
+    return send_form(origin, TRANSCRIBE, audio, size, "response_format", format);
+}
+
+static long post(const char *origin, const char *path, const char *header, const void *body,
+                 size_t size) {
+    struct curl_slist *headers = curl_slist_append(NULL, header);
+    curl_easy_setopt(client, CURLOPT_HTTPHEADER, headers);
+    curl_easy_setopt(client, CURLOPT_POSTFIELDSIZE, (long)size);
+    curl_easy_setopt(client, CURLOPT_POSTFIELDS, body);
+    long status = fetch(origin, path);
+    curl_easy_setopt(client, CURLOPT_HTTPHEADER, NULL);
+    curl_easy_setopt(client, CURLOPT_HTTPGET, 1L);
+    curl_slist_free_all(headers);
+    return status;
+}
+
+static void trust_the_stub(void) {
+    const char *pem = fx_netstub_authority(stub);
+    struct curl_blob authority = {(void *)pem, strlen(pem), CURL_BLOB_COPY};
+    curl_easy_setopt(client, CURLOPT_CAINFO_BLOB, &authority);
+}
+
+/* What a path such as "a.0.b" leads to in a JSON text: a string as it is, anything else as JSON. */
+static const char *look_up(const char *text, const char *path) {
+    static char found[1024];
+    json_auto_t *root = json_loads(text, 0, NULL);
+    g_auto(GStrv) keys = g_strsplit(path, ".", -1);
+    json_t *value = root;
+    for (char **key = keys; *key; key++)
+        value = json_is_array(value) ? json_array_get(value, strtoul(*key, NULL, 10))
+                                     : json_object_get(value, *key);
+    g_autofree char *dumped = json_dumps(value, JSON_ENCODE_ANY);
+    g_strlcpy(found,
+              json_is_string(value) ? json_string_value(value)
+              : dumped              ? dumped
+                                    : "",
+              sizeof found);
+    return found;
+}
+
+/* Joins what `path` leads to in each server-sent event of the reply. */
+static char *join_events(const char *path) {
+    GString *joined = g_string_new("");
+    g_auto(GStrv) events = g_strsplit(reply->str, "\n\n", -1);
+    assert_true(g_str_has_suffix(reply->str, "\n\ndata: [DONE]\n\n"));
+    for (char **event = events; g_str_has_prefix(*event, "data: {"); event++)
+        g_string_append(joined, look_up(*event + strlen("data: "), path));
+    return g_string_free(joined, FALSE);
 }
 
 static void each_format_is_answered_on_one_connection(void **state) {
@@ -101,11 +156,10 @@ static void a_chunked_upload_that_awaits_continue_arrives_whole_over_tls(void **
         audio[i] = "\r\n--\0x"[i % 7];
     assert_int_equal(upload("https://localhost", "x", 1, NULL), -CURLE_PEER_FAILED_VERIFICATION);
 
-    const char *pem = fx_netstub_authority(stub);
-    struct curl_blob authority = {(void *)pem, strlen(pem), CURL_BLOB_COPY};
     struct curl_slist *headers = curl_slist_append(
         curl_slist_append(NULL, "Transfer-Encoding: chunked"), "Expect: 100-continue");
-    curl_easy_setopt(client, CURLOPT_CAINFO_BLOB, &authority);
+    trust_the_stub();
+    curl_easy_setopt(client, CURLOPT_HTTP_VERSION, CURL_HTTP_VERSION_1_1);
     curl_easy_setopt(client, CURLOPT_HTTPHEADER, headers);
     assert_int_equal(upload("https://localhost", audio, SIZE, "text"), 200);
     assert_int_equal(upload("https://127.0.0.1", "x", 1, "text"), 200);
@@ -198,6 +252,217 @@ static void odd_clients_are_served_or_refused(void **state) {
         "HTTP/1.1 200");
 }
 
+static void streams_add_up_to_the_transcript(void **state) {
+    (void)state;
+    static const char whole[] = "{\"model\":\"m\",\"messages\":[{}]}";
+    static const char streamed[] = "{\"messages\":[{}],\"stream\":true}";
+    assert_int_equal(send_form(PLAIN, TRANSCRIBE, "x", 1, "stream", "true"), 200);
+    g_autofree char *deltas = join_events("delta");
+    g_autofree char *done = join_events("text");
+    assert_string_equal(deltas, AWKWARD);
+    assert_string_equal(done, AWKWARD);
+    assert_int_equal(post(PLAIN, "/v1/chat/completions", "X: y", streamed, strlen(streamed)), 200);
+    g_autofree char *chunks = join_events("choices.0.delta.content");
+    assert_string_equal(chunks, AWKWARD);
+    assert_int_equal(post(PLAIN, "/v1/chat/completions", "X: y", whole, strlen(whole)), 200);
+    assert_string_equal(look_up(reply->str, "choices.0.message.content"), AWKWARD);
+    assert_string_equal(look_up(reply->str, "model"), "m");
+    assert_int_equal(post(PLAIN, "/v1/chat/completions", "X: y", "{", 1), 400);
+}
+
+static void each_service_answers_in_its_own_shape(void **state) {
+    (void)state;
+    assert_int_equal(post(PLAIN, "/v1/listen?smart_format=true&utterances=true", "X: y", "x", 1),
+                     200);
+    assert_string_equal(look_up(reply->str, "results.channels.0.alternatives.0.transcript"),
+                        AWKWARD);
+    assert_string_equal(look_up(reply->str, "results.channels.0.alternatives.0.words.0.word"),
+                        "she");
+    assert_string_equal(
+        look_up(reply->str, "results.channels.0.alternatives.0.paragraphs.transcript"), AWKWARD);
+    assert_string_equal(look_up(reply->str, "results.utterances.0.transcript"), AWKWARD);
+    assert_int_equal(send_form(PLAIN, "/v1/speech-to-text", "x", 1, NULL, NULL), 200);
+    assert_string_equal(look_up(reply->str, "text"), AWKWARD);
+    assert_string_equal(look_up(reply->str, "words.1.type"), "spacing");
+    assert_string_equal(look_up(reply->str, "words.8.text"), "日本語");
+    assert_int_equal(send_form(PLAIN, "/inference", "x", 1, "response_format", "text"), 200);
+    assert_string_equal(reply->str, " " AWKWARD "\n");
+    assert_int_equal(send_form(PLAIN, "/inference", "x", 1, "response_format", "verbose_json"),
+                     200);
+    assert_string_equal(look_up(reply->str, "text"), " " AWKWARD "\n");
+    assert_int_equal(fetch(PLAIN, "/"), 200);
+    assert_int_equal(fetch(PLAIN, "/health"), 200);
+    assert_string_equal(look_up(reply->str, "status"), "ok");
+    assert_int_equal(fetch(PLAIN, "/openai/v1/models"), 200);
+    assert_string_equal(look_up(reply->str, "data.0.id"), "whisper-large-v3");
+    assert_int_equal(fetch(PLAIN, "/v1/listen"), 400);
+    assert_contains(reply->str, "WebSocket");
+}
+
+static void http2_carries_more_than_a_window_each_way(void **state) {
+    (void)state;
+    g_autofree char *large = g_strnfill(3 << 20, 'a');
+    long version = 0;
+    trust_the_stub();
+    assert_true(fx_netstub_set_transcript(stub, large, NULL));
+    assert_int_equal(post(SECURE, "/v1/listen", "Expect: 100-continue", "x", 1), 200);
+    assert_int_equal(upload(SECURE, large, strlen(large), "text"), 200);
+    assert_int_equal(strspn(reply->str, "a"), strlen(large));
+    curl_easy_getinfo(client, CURLINFO_HTTP_VERSION, &version);
+    assert_int_equal(version, CURL_HTTP_VERSION_2_0);
+    const fx_request *request = fx_netstub_request(stub, 1, 0, NULL);
+    REQUIRE(request);
+    assert_string_equal(request->method, "POST");
+    assert_true(g_str_has_prefix(request->host, "localhost:"));
+    assert_int_equal(request->audio_size, strlen(large));
+    assert_int_equal(post(SECURE, "/", "Content-Length: 999999999999", large, strlen(large)), 413);
+}
+
+/* One gzip member of a mebibyte of zeroes, `count` times over. */
+static GString *packed_zeroes(int count) {
+    g_autofree Bytef *zeroes = g_malloc0(1 << 20);
+    Bytef member[4096];
+    z_stream stream = {
+        .next_in = zeroes, .avail_in = 1 << 20, .next_out = member, .avail_out = sizeof member};
+    REQUIRE(deflateInit2(&stream, 6, Z_DEFLATED, MAX_WBITS + 16, 8, Z_DEFAULT_STRATEGY) == Z_OK);
+    assert_int_equal(deflate(&stream, Z_FINISH), Z_STREAM_END);
+    GString *packed = g_string_new("");
+    for (int i = 0; i < count; i++)
+        g_string_append_len(packed, (char *)member, (gssize)stream.total_out);
+    deflateEnd(&stream);
+    return packed;
+}
+
+static void a_packed_body_is_unpacked_within_the_limit(void **state) {
+    (void)state;
+    static const char gzip[] = "Content-Encoding: gzip";
+    g_autoptr(GString) small = packed_zeroes(2);
+    g_autoptr(GString) huge = packed_zeroes(257);
+    trust_the_stub();
+    assert_int_equal(post(SECURE, "/v1/listen", gzip, small->str, small->len), 200);
+    const fx_request *request = fx_netstub_request(stub, 0, 0, NULL);
+    REQUIRE(request);
+    assert_int_equal(request->body_size, 2 << 20);
+    assert_int_equal(post(PLAIN, "/v1/listen", gzip, small->str, small->len - 1), 400);
+    assert_int_equal(post(PLAIN, "/v1/listen", gzip, huge->str, huge->len), 413);
+    assert_int_equal(post(PLAIN, "/v1/listen", "Content-Encoding: br", "x", 1), 415);
+}
+
+static void a_scripted_drop_sends_nothing(void **state) {
+    (void)state;
+    fx_error error;
+    assert_false(
+        fx_netstub_add_reply(stub, &(fx_reply){.path = "*", .drop = true, .status = 500}, &error));
+    assert_contains(error.message, "remove its status");
+    assert_true(
+        fx_netstub_add_reply(stub, &(fx_reply){.path = "*", .drop = true, .times = 2}, NULL));
+    trust_the_stub();
+    assert_string_equal(read_to_end(send_raw("GET /health HTTP/1.1\r\n\r\n")), "");
+    assert_true(fetch(SECURE, "/health") < 0);
+    assert_int_equal(fetch(SECURE, "/health"), 200);
+    const fx_request *request = fx_netstub_request(stub, 1, 0, NULL);
+    REQUIRE(request);
+    assert_int_equal(request->status, 0);
+}
+
+static void read_exactly(int fd, void *bytes, size_t size) {
+    REQUIRE(size == 0 || recv(fd, bytes, size, MSG_WAITALL) == (ssize_t)size);
+}
+
+/* With the key of RFC 6455's example. */
+static int open_websocket(const char *path, const char *headers) {
+    g_autofree char *handshake =
+        g_strdup_printf("GET %s HTTP/1.1\r\nConnection: Upgrade\r\nUpgrade: "
+                        "websocket\r\nSec-WebSocket-Version: 13\r\n"
+                        "Sec-WebSocket-Key: dGhlIHNhbXBsZSBub25jZQ==\r\n%s\r\n",
+                        path, headers);
+    int fd = send_raw(handshake);
+    for (g_string_truncate(reply, 0); !g_str_has_suffix(reply->str, "\r\n\r\n");) {
+        char byte = 0;
+        read_exactly(fd, &byte, 1);
+        g_string_append_c(reply, byte);
+    }
+    assert_contains(reply->str, "Sec-WebSocket-Accept: s3pPLMBiTxaQ9kYGzzhZRbK+xOo=\r\n");
+    return fd;
+}
+
+enum {
+    TEXT_FRAME = 0x81,
+    BINARY_FRAME = 0x82,
+    CLOSE_FRAME = 0x88,
+    PING_FRAME = 0x89,
+    PONG_FRAME = 0x8a
+};
+
+/* Of under 126 bytes, masked with zeroes. */
+static void send_frame(int fd, uint8_t kind, const char *text) {
+    const uint8_t head[6] = {kind, (uint8_t)(0x80 | strlen(text))};
+    assert_true(fx_write_all(fd, head, sizeof head) && fx_write_all(fd, text, strlen(text)));
+}
+
+static const char *read_frame(int fd, uint8_t kind) {
+    uint8_t head[2] = {0};
+    read_exactly(fd, head, sizeof head);
+    assert_int_equal(head[0], kind);
+    size_t size = head[1];
+    if (size == 126) {
+        read_exactly(fd, head, sizeof head);
+        size = (size_t)head[0] << 8 | head[1];
+    }
+    g_string_set_size(reply, size);
+    read_exactly(fd, reply->str, size);
+    return reply->str;
+}
+
+static const char *next_message(int fd, const char *path) {
+    return look_up(read_frame(fd, TEXT_FRAME), path);
+}
+
+static void deepgram_live_answers_finalize_and_close_only(void **state) {
+    (void)state;
+    int fd = open_websocket("/v1/listen?encoding=linear16&sample_rate=8",
+                            "Sec-WebSocket-Protocol: token, key\r\n");
+    assert_contains(reply->str, "Sec-WebSocket-Protocol: token\r\n");
+    send_frame(fd, BINARY_FRAME, "12345678");
+    send_frame(fd, TEXT_FRAME, "{\"type\":\"KeepAlive\"}");
+    send_frame(fd, TEXT_FRAME, "not JSON");
+    send_frame(fd, PING_FRAME, "there?");
+    assert_string_equal(read_frame(fd, PONG_FRAME), "there?");
+    send_frame(fd, TEXT_FRAME, "{\"type\":\"Finalize\"}");
+    assert_string_equal(next_message(fd, "channel.alternatives.0.transcript"), AWKWARD);
+    assert_string_equal(look_up(reply->str, "duration"), "0.5");
+    assert_string_equal(look_up(reply->str, "from_finalize"), "true");
+    send_frame(fd, TEXT_FRAME, "{\"type\":\"CloseStream\"}");
+    assert_string_equal(next_message(fd, "channel.alternatives.0.words"), "[]");
+    assert_string_equal(next_message(fd, "type"), "Metadata");
+    assert_string_equal(read_frame(fd, CLOSE_FRAME), "\x03\xe8");
+    send_frame(fd, CLOSE_FRAME, "\x03\xe8");
+    assert_string_equal(read_to_end(fd), "");
+}
+
+static void openai_realtime_speaks_first_and_says_what_is_wrong(void **state) {
+    (void)state;
+    static const char commit[] = "{\"type\":\"input_audio_buffer.commit\"}";
+    int fd = open_websocket("/v1/realtime?intent=transcription", "OpenAI-Beta: realtime=v1\r\n");
+    assert_string_equal(next_message(fd, "type"), "transcription_session.created");
+    send_frame(fd, TEXT_FRAME,
+               "{\"type\":\"transcription_session.update\",\"session\":{\"turn_detection\":null}}");
+    assert_string_equal(next_message(fd, "session.turn_detection"), "null");
+    send_frame(fd, TEXT_FRAME, commit);
+    assert_string_equal(next_message(fd, "error.code"), "input_audio_buffer_commit_empty");
+    send_frame(fd, TEXT_FRAME, "{\"type\":\"input_audio_buffer.append\",\"audio\":\"!\"}");
+    assert_contains(next_message(fd, "error.message"), "base64");
+    send_frame(fd, TEXT_FRAME, "{\"type\":\"input_audio_buffer.append\",\"audio\":\"AAA=\"}");
+    send_frame(fd, TEXT_FRAME, commit);
+    assert_string_equal(next_message(fd, "type"), "input_audio_buffer.committed");
+    assert_string_equal(next_message(fd, "type"), "conversation.item.created");
+    assert_string_equal(next_message(fd, "delta"), AWKWARD);
+    assert_string_equal(next_message(fd, "transcript"), AWKWARD);
+    assert_true(fx_write_all(fd, "\x81\x01x", 3)); /* a client must mask its frames */
+    assert_string_equal(read_frame(fd, CLOSE_FRAME), "\x03\xea");
+    assert_string_equal(read_to_end(fd), "");
+}
+
 #define WITH_STUB(test) cmocka_unit_test_setup_teardown(test, start, stop)
 
 int main(void) {
@@ -208,6 +473,13 @@ int main(void) {
         WITH_STUB(added_replies_come_first_in_order_and_run_out),
         WITH_STUB(nothing_is_answered_before_the_last_byte),
         WITH_STUB(odd_clients_are_served_or_refused),
+        WITH_STUB(streams_add_up_to_the_transcript),
+        WITH_STUB(each_service_answers_in_its_own_shape),
+        WITH_STUB(http2_carries_more_than_a_window_each_way),
+        WITH_STUB(a_packed_body_is_unpacked_within_the_limit),
+        WITH_STUB(a_scripted_drop_sends_nothing),
+        WITH_STUB(deepgram_live_answers_finalize_and_close_only),
+        WITH_STUB(openai_realtime_speaks_first_and_says_what_is_wrong),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,106 @@
+/* A live transcription's messages: those that come in, and the queue of those that go out. */
+#include "netstub/live.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    QUEUE_LIMIT = 4096
+};
+
+void fx_live_init(fx_live *live, fx_netstub *stub, const fx_live_service *service,
+                  const fx_request *handshake) {
+    *live = (fx_live){.stub = stub, .service = service, .now = handshake->received_ns, .pause = -1};
+    fx_buffer_printf(&live->target, "%s", handshake->path);
+    fx_request_address(handshake, "ws", live->address);
+    service->open(live, handshake);
+}
+
+void fx_live_pop(fx_live *live) {
+    fx_live_message *message = live->first;
+    live->first = message->next;
+    live->queued--;
+    fx_buffer_finish(&message->text);
+    free(message);
+}
+
+void fx_live_finish(fx_live *live) {
+    while (live->first) {
+        /* It never went out, so an app that connects again may still have it. */
+        if (live->first->tells_cue == live->stub->told_cue)
+            live->stub->told_cue = 0;
+        fx_live_pop(live);
+    }
+    json_decref(live->state);
+    fx_buffer_finish(&live->target);
+    fx_buffer_finish(&live->transcript);
+}
+
+void fx_live_receive(fx_live *live, bool is_text, const void *bytes, size_t size, int64_t time) {
+    if (live->has_said_goodbye)
+        return;
+    live->now = time;
+    live->request_id = 0;
+    if (!is_text && live->service->takes_binary && size > 0) {
+        fx_live_hear(live, bytes, size);
+        return;
+    }
+    json_auto_t *message = is_text ? json_loadb(bytes, size, 0, NULL) : NULL;
+    if (!is_text && live->service->takes_binary)
+        message = json_null();
+    live->service->receive(live, message);
+}
+
+void fx_live_send(fx_live *live, fx_live_kind kind, json_t *message) {
+    fx_live_message *added = live->queued < QUEUE_LIMIT ? malloc(sizeof *added) : NULL;
+    if (!added) {
+        json_decref(message);
+        live->failed = true;
+        return;
+    }
+    *added = (fx_live_message){.kind = kind, .due = live->now};
+    if (kind == FX_LIVE_GOODBYE)
+        live->has_said_goodbye = true;
+    else if (!fx_append_json(&added->text, message))
+        live->failed = true;
+    if (kind == FX_LIVE_ANSWER || kind == FX_LIVE_TRANSCRIPT)
+        added->stamp = (fx_stamp){live->request_id, 200, kind == FX_LIVE_TRANSCRIPT};
+    if (kind == FX_LIVE_TRANSCRIPT && live->stub->link) {
+        added->due = fx_due_after(live->now, atomic_load(&live->stub->link->control->reply_delay));
+        added->tells_cue = live->speech.cue;
+    }
+    *(live->first ? &live->last->next : &live->first) = added;
+    live->last = added;
+    live->queued++;
+    live->messages++;
+}
+
+const fx_live_message *fx_live_peek(fx_live *live, int64_t *next_due) {
+    fx_live_speech *speech = &live->speech;
+    int64_t now = fx_clock_read();
+    if (speech->pause_due && speech->pause_due <= now) {
+        live->now = speech->pause_due;
+        live->request_id = 0;
+        speech->pause_due = 0;
+        if (live->pause >= 0 && !live->has_said_goodbye)
+            live->service->pause_passed(live);
+    }
+    *next_due = speech->pause_due ? speech->pause_due : FX_NEVER;
+    if (live->first && live->first->due <= now)
+        return live->first;
+    if (live->first && live->first->due < *next_due)
+        *next_due = live->first->due;
+    return NULL;
+}
+
+void fx_live_note_request(fx_live *live, const char *name) {
+    char line[FX_ADDRESS_SIZE + 64];
+    snprintf(line, sizeof line, "%.60s %s", name, live->address);
+    live->request_id = fx_netstub_log_request(live->stub, line, live->now);
+}
+
+void fx_live_note_refusal(const fx_live *live, const char *name, const char *why) {
+    char line[FX_ADDRESS_SIZE + 64];
+    snprintf(line, sizeof line, "%.60s %s", *name ? name : "a message to", live->address);
+    fx_netstub_log_refusal(live->stub, line, why, live->now);
+}

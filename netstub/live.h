@@ -1,0 +1,114 @@
+/* A live transcription: audio and JSON come in, and JSON goes out, in order. */
+#ifndef NETSTUB_LIVE_H
+#define NETSTUB_LIVE_H
+
+#include "netstub/protocol.h"
+
+#include <jansson.h>
+
+typedef struct fx_live fx_live;
+
+/* The last three may be NULL. They are called only under a run, once in a dictation. */
+typedef struct fx_live_service {
+    bool takes_binary; /* as audio */
+    void (*open)(fx_live *live, const fx_request *handshake);
+    /* NULL for what is not JSON text, and JSON's null for an empty frame of audio. */
+    void (*receive)(fx_live *live, json_t *message);
+    void (*speech_began)(fx_live *live);
+    void (*speech_ended)(fx_live *live);
+    void (*pause_passed)(fx_live *live); /* `pause` after the end, unless asked meanwhile */
+} fx_live_service;
+
+typedef enum fx_live_kind {
+    FX_LIVE_NOTICE,     /* not logged */
+    FX_LIVE_ANSWER,     /* a reply without the transcript */
+    FX_LIVE_TRANSCRIPT, /* a reply, held for the run's reply delay */
+    FX_LIVE_GOODBYE,    /* no JSON: closes the socket */
+} fx_live_kind;
+
+typedef struct fx_live_message {
+    struct fx_live_message *next;
+    fx_live_kind kind;
+    fx_buffer text;
+    fx_stamp stamp;
+    int64_t due;
+    uint32_t tells_cue; /* the dictation whose transcript it holds, or 0 */
+} fx_live_message;
+
+/* How much of the current dictation has come over this socket. */
+typedef struct fx_live_speech {
+    uint32_t cue;
+    int64_t first_audio; /* 0: none yet */
+    double seconds;
+    bool has_ended;
+    int64_t pause_due; /* 0: not pausing */
+} fx_live_speech;
+
+/* The audio since the last result, and what was said in it. */
+typedef struct fx_segment {
+    const char *text; /* lasts until the next segment */
+    fx_live_kind kind;
+    double start, end;
+} fx_segment;
+
+struct fx_live {
+    fx_netstub *stub;
+    const fx_live_service *service;
+    fx_buffer target;
+    char address[FX_ADDRESS_SIZE];
+    int64_t now;         /* when what is being handled happened */
+    uint32_t request_id; /* of what is being handled, or 0 */
+    bool failed;         /* memory ran out, or the client lets too much pile up */
+    bool has_said_goodbye;
+    fx_live_message *first, *last;
+    size_t queued;
+
+    /* The service sets these. */
+    double bytes_per_second; /* 0: the audio is compressed */
+    bool is_pcm16;
+    int64_t pause; /* negative: pause_passed is not wanted */
+    json_t *state;
+
+    fx_live_speech speech;
+    double seconds, segment_start;
+    bool segment_has_audio;
+    unsigned segments; /* taken so far */
+    unsigned messages; /* queued so far */
+    fx_buffer transcript;
+};
+
+void fx_live_init(fx_live *live, fx_netstub *stub, const fx_live_service *service,
+                  const fx_request *handshake);
+void fx_live_finish(fx_live *live);
+void fx_live_receive(fx_live *live, bool is_text, const void *bytes, size_t size, int64_t time);
+
+/* The next message if it is due, or else NULL and when to ask again. Pop it once it is sent. */
+const fx_live_message *fx_live_peek(fx_live *live, int64_t *next_due);
+void fx_live_pop(fx_live *live);
+
+/* Takes over the reference to `message`. */
+void fx_live_send(fx_live *live, fx_live_kind kind, json_t *message);
+
+/* Logs that the client has asked for its result, with a message of this name. */
+void fx_live_note_request(fx_live *live, const char *name);
+void fx_live_note_refusal(const fx_live *live, const char *name, const char *why);
+
+void fx_live_hear(fx_live *live, const uint8_t *audio, size_t size);
+
+/* False if `audio` is not a string of base64. */
+bool fx_live_hear_base64(fx_live *live, const json_t *audio);
+
+/* Ends the segment. Each dictation's transcript is in one segment only; the others are empty. */
+fx_segment fx_live_take_segment(fx_live *live);
+void fx_live_discard_segment(fx_live *live);
+
+/* From a client's number, which may be anything. */
+int64_t fx_live_pause_of(double seconds);
+
+/* A string in an object, or "". */
+static inline const char *fx_live_text_at(const json_t *object, const char *key) {
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+#endif

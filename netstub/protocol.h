@@ -1,0 +1,50 @@
+/* What a connection and the protocol spoken on it know of each other. */
+#ifndef NETSTUB_PROTOCOL_H
+#define NETSTUB_PROTOCOL_H
+
+#include "core/clock.h"
+#include "netstub/stub.h"
+
+/* A reply to be logged just before its last bytes are written. */
+typedef struct fx_stamp {
+    uint32_t request; /* 0 if nothing asked for it */
+    int status;       /* 0: nothing to log */
+    bool carries_transcript;
+} fx_stamp;
+
+typedef struct fx_protocol {
+    const struct fx_protocol_table *table;
+} fx_protocol;
+
+typedef struct fx_wire {
+    fx_netstub *stub;
+    fx_protocol *protocol; /* NULL until the client has spoken */
+    bool tls;
+    int64_t read_time; /* of the bytes being consumed */
+    fx_buffer output;
+    fx_stamp stamp;   /* of the reply with which `output` ends */
+    bool holds_input; /* nothing is read meanwhile */
+    bool closing;     /* once `output` has gone */
+} fx_wire;
+
+/* Both `consume` and `produce` are called only while the output is empty. */
+typedef struct fx_protocol_table {
+    /* Returns how many bytes it took. */
+    size_t (*consume)(fx_protocol *self, const char *bytes, size_t size);
+    /* Outputs what is due, up to the end of one reply. With nothing to output, it returns when it
+     * next will have. */
+    int64_t (*produce)(fx_protocol *self);
+    void (*destroy)(fx_protocol *self);
+} fx_protocol_table;
+
+/* NULL when memory has run out. */
+fx_protocol *fx_http1_open(fx_wire *wire);
+fx_protocol *fx_http2_open(fx_wire *wire);
+fx_protocol *fx_websocket_open(fx_wire *wire, const fx_request *handshake,
+                               const struct fx_live_service *service);
+
+static inline int64_t fx_due_after(int64_t time, int64_t delay) {
+    return delay < FX_NEVER - time ? time + delay : FX_NEVER;
+}
+
+#endif

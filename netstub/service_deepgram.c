@@ -1,0 +1,165 @@
+/* Deepgram's /v1/listen, recorded and live. */
+#include "netstub/live.h"
+#include "netstub/service.h"
+#include "netstub/words.h"
+
+#include <openssl/sha.h>
+#include <time.h>
+
+#define ID "00000000-0000-4000-8000-000000000000"
+#define CONFIDENCE 0.99
+
+static bool is_on(const char *target, const char *option) {
+    return fx_span_is_true(fx_query_value(target, option));
+}
+
+static json_t *describe_word(const fx_word *word) {
+    size_t size = word->size;
+    while (size > 1 && strchr(".,;:!?", word->text[size - 1]))
+        size--;
+    fx_buffer plain = {0};
+    fx_buffer_append(&plain, word->text, size);
+    for (size_t i = 0; i < plain.size; i++)
+        if (plain.data[i] >= 'A' && plain.data[i] <= 'Z')
+            plain.data[i] = (char)(plain.data[i] - 'A' + 'a');
+    json_t *described = json_pack("{s:s,s:f,s:f,s:f,s:s%}", "word", fx_buffer_text(&plain), "start",
+                                  word->start, "end", word->end, "confidence", CONFIDENCE,
+                                  "punctuated_word", word->text, word->size);
+    fx_buffer_finish(&plain);
+    return described;
+}
+
+static json_t *alternative(const char *text, double start, double end) {
+    return json_pack("{s:s,s:f,s:o}", "transcript", text, "confidence", *text ? CONFIDENCE : 0.0,
+                     "words", fx_words(text, start, end, describe_word));
+}
+
+static json_t *model_info(void) {
+    return json_pack("{s:s,s:s,s:s}", "name", "fixturekit", "version", "1", "arch", "stub");
+}
+
+static json_t *metadata(double seconds) {
+    char created[32];
+    char checksum[2 * SHA256_DIGEST_LENGTH + 1] = {0};
+    struct tm parts;
+    time_t now = time(NULL);
+    strftime(created, sizeof created, "%Y-%m-%dT%H:%M:%S.000Z", gmtime_r(&now, &parts));
+    memset(checksum, '0', sizeof checksum - 1); /* hashing the audio would delay the reply */
+    return json_pack("{s:s,s:s,s:s,s:s,s:f,s:i,s:[s],s:{s:o}}", "transaction_key", "deprecated",
+                     "request_id", ID, "sha256", checksum, "created", created, "duration", seconds,
+                     "channels", 1, "models", ID, "model_info", ID, model_info());
+}
+
+static json_t *paragraphs(const char *text, double seconds, size_t words) {
+    return json_pack("{s:s,s:[{s:[{s:s,s:f,s:f}],s:I,s:f,s:f}]}", "transcript", text, "paragraphs",
+                     "sentences", "text", text, "start", 0.0, "end", seconds, "num_words",
+                     (json_int_t)words, "start", 0.0, "end", seconds);
+}
+
+static json_t *utterances(const char *text, double seconds) {
+    json_t *only = alternative(text, 0, seconds);
+    json_object_update_new(
+        only, json_pack("{s:f,s:f,s:i,s:s}", "start", 0.0, "end", seconds, "channel", 0, "id", ID));
+    return json_pack("[o]", only);
+}
+
+static void transcribe(const fx_request *request, const char *transcript, fx_response *response) {
+    if (request->body_size == 0) {
+        fx_response_refuse(response, 400, "the body has no audio");
+        return;
+    }
+    double seconds = fx_request_audio_seconds(request);
+    json_t *best = alternative(transcript, 0, seconds);
+    if (is_on(request->path, "smart_format") || is_on(request->path, "paragraphs"))
+        json_object_set_new(
+            best, "paragraphs",
+            paragraphs(transcript, seconds, json_array_size(json_object_get(best, "words"))));
+    fx_response_json(
+        response,
+        json_pack("{s:o,s:{s:[{s:[o]}],s:o*}}", "metadata", metadata(seconds), "results",
+                  "channels", "alternatives", best, "utterances",
+                  is_on(request->path, "utterances") ? utterances(transcript, seconds) : NULL));
+    response->carries_transcript = !response->complaint;
+}
+
+static void open_stream(fx_live *live, const fx_request *handshake) {
+    static const struct {
+        const char *name;
+        int sample_size;
+    } encodings[] = {{"linear16", 2}, {"linear32", 4}, {"mulaw", 1}, {"alaw", 1}};
+    const char *target = handshake->path;
+    fx_span encoding = fx_query_value(target, "encoding");
+    for (size_t i = 0; i < sizeof encodings / sizeof *encodings; i++)
+        if (fx_span_is(encoding, encodings[i].name))
+            live->bytes_per_second = encodings[i].sample_size *
+                                     fx_query_number(target, "sample_rate", 0) *
+                                     fx_query_number(target, "channels", 1);
+    live->is_pcm16 = fx_span_is(encoding, "linear16");
+    live->pause = fx_live_pause_of(fx_query_number(target, "utterance_end_ms", -1) / 1000);
+}
+
+static void send_results(fx_live *live, bool from_finalize) {
+    fx_segment segment = fx_live_take_segment(live);
+    fx_live_send(live, segment.kind,
+                 json_pack("{s:s,s:[i,i],s:f,s:f,s:b,s:b,s:{s:[o]},s:{s:s,s:o,s:s},s:b}", "type",
+                           "Results", "channel_index", 0, 1, "duration",
+                           segment.end - segment.start, "start", segment.start, "is_final", true,
+                           "speech_final", segment.kind == FX_LIVE_TRANSCRIPT, "channel",
+                           "alternatives", alternative(segment.text, segment.start, segment.end),
+                           "metadata", "request_id", ID, "model_info", model_info(), "model_uuid",
+                           ID, "from_finalize", from_finalize));
+}
+
+static void receive(fx_live *live, json_t *message) {
+    const char *type = fx_live_text_at(message, "type");
+    /* Older clients close with an empty frame. */
+    if (strcmp(type, "CloseStream") == 0 || json_is_null(message)) {
+        fx_live_note_request(live, "CloseStream");
+        send_results(live, false);
+        json_t *summary = metadata(live->seconds);
+        json_object_set_new(summary, "type", json_string("Metadata"));
+        fx_live_send(live, FX_LIVE_NOTICE, summary);
+        fx_live_send(live, FX_LIVE_GOODBYE, NULL);
+    } else if (strcmp(type, "Finalize") == 0) {
+        fx_live_note_request(live, type);
+        send_results(live, true);
+    } else if (strcmp(type, "KeepAlive") != 0) {
+        fx_live_note_refusal(live, type,
+                             "Deepgram takes audio, KeepAlive, Finalize and CloseStream");
+    }
+}
+
+static void speech_began(fx_live *live) {
+    if (is_on(fx_buffer_text(&live->target), "vad_events"))
+        fx_live_send(live, FX_LIVE_NOTICE,
+                     json_pack("{s:s,s:[i,i],s:f}", "type", "SpeechStarted", "channel", 0, 1,
+                               "timestamp", live->seconds));
+}
+
+/* Some apps never finalise, and stop listening when the dictation ends. */
+static void speech_ended(fx_live *live) {
+    send_results(live, false);
+}
+
+static void pause_passed(fx_live *live) {
+    fx_live_send(live, FX_LIVE_NOTICE,
+                 json_pack("{s:s,s:[i,i],s:f}", "type", "UtteranceEnd", "channel", 0, 1,
+                           "last_word_end", live->segment_start));
+}
+
+static void listen_live(const fx_request *request, const char *transcript, fx_response *response) {
+    static const fx_live_service service = {.takes_binary = true,
+                                            .open = open_stream,
+                                            .receive = receive,
+                                            .speech_began = speech_began,
+                                            .speech_ended = speech_ended,
+                                            .pause_passed = pause_passed};
+    (void)transcript;
+    fx_response_upgrade(request, &service, response);
+}
+
+const fx_endpoint fx_deepgram_endpoints[] = {
+    {"POST", "*/v1/listen", transcribe},
+    {"GET", "*/v1/listen", listen_live},
+    {0},
+};

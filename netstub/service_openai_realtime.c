@@ -1,0 +1,169 @@
+/* Transcription over OpenAI's realtime API, in its present form and its beta. The state is the
+ * session, as the client has updated it. */
+#include "netstub/live.h"
+#include "netstub/service.h"
+
+#define TRANSCRIPTION "conversation.item.input_audio_transcription."
+
+static void send_event(fx_live *live, fx_live_kind kind, const char *type, json_t *fields) {
+    json_object_set_new(fields, "type", json_string(type));
+    json_object_set_new(fields, "event_id", json_sprintf("event_%u", live->messages + 1));
+    fx_live_send(live, kind, fields);
+}
+
+static void send_error(fx_live *live, fx_live_kind kind, const char *code, const char *why) {
+    send_event(live, kind, "error",
+               json_pack("{s:{s:s,s:s,s:s+}}", "error", "type", "invalid_request_error", "code",
+                         code, "message", "fixturekit stub: ", why));
+}
+
+/* Where the present form keeps what the beta has in the session itself; NULL in the beta. */
+static json_t *audio_input(const json_t *session) {
+    return json_object_get(json_object_get(session, "audio"), "input");
+}
+
+static void apply_session(fx_live *live) {
+    json_t *input = audio_input(live->state);
+    json_t *format = json_object_get(input, "format");
+    const char *encoding = input ? fx_live_text_at(format, "type")
+                                 : fx_live_text_at(live->state, "input_audio_format");
+    double rate = json_number_value(json_object_get(format, "rate"));
+    live->is_pcm16 =
+        !strstr(encoding, "g711") && !strstr(encoding, "pcmu") && !strstr(encoding, "pcma");
+    live->bytes_per_second = live->is_pcm16 ? 2 * (rate > 0 ? rate : 24000) : 8000;
+
+    json_t *detection = json_object_get(input ? input : live->state, "turn_detection");
+    json_t *silence = json_object_get(detection, "silence_duration_ms");
+    double milliseconds = json_is_number(silence) ? json_number_value(silence) : 500;
+    live->pause = json_is_object(detection) ? fx_live_pause_of(milliseconds / 1000) : -1;
+}
+
+static void open_session(fx_live *live, const fx_request *handshake) {
+    const char *offers = fx_request_header(handshake, "Sec-WebSocket-Protocol");
+    bool is_beta =
+        fx_request_header(handshake, "OpenAI-Beta") || (offers && strstr(offers, "openai-beta"));
+    bool only_transcribes = fx_span_is(fx_query_value(handshake->path, "intent"), "transcription");
+    json_t *detection = json_pack("{s:s,s:f,s:i,s:i}", "type", "server_vad", "threshold", 0.5,
+                                  "prefix_padding_ms", 300, "silence_duration_ms", 500);
+    live->state =
+        is_beta
+            ? json_pack("{s:s,s:o}", "input_audio_format", "pcm16", "turn_detection", detection)
+            : json_pack("{s:s,s:{s:{s:{s:s,s:i},s:o}}}", "type",
+                        only_transcribes ? "transcription" : "realtime", "audio", "input", "format",
+                        "type", "audio/pcm", "rate", 24000, "turn_detection", detection);
+    json_object_update_new(
+        live->state,
+        json_pack("{s:s,s:s}", "id", "sess_fixturekit", "object",
+                  only_transcribes ? "realtime.transcription_session" : "realtime.session"));
+    apply_session(live);
+    send_event(live, FX_LIVE_NOTICE,
+               is_beta && only_transcribes ? "transcription_session.created" : "session.created",
+               json_pack("{s:O}", "session", live->state));
+}
+
+static void update_session(fx_live *live, json_t *changes, const char *acknowledgement) {
+    /* A client may speak the beta without having said so in its handshake. */
+    if (json_object_get(changes, "turn_detection") ||
+        json_object_get(changes, "input_audio_format")) {
+        json_t *detection = json_object_get(audio_input(live->state), "turn_detection");
+        if (detection)
+            json_object_set(live->state, "turn_detection", detection);
+        json_object_del(live->state, "audio");
+    }
+    json_object_update_recursive(live->state, changes);
+    apply_session(live);
+    send_event(live, FX_LIVE_NOTICE, acknowledgement, json_pack("{s:O}", "session", live->state));
+}
+
+static json_t *item_id(unsigned number) {
+    return number ? json_sprintf("item_%u", number) : json_null();
+}
+
+static void send_item(fx_live *live, const char *type) {
+    send_event(live, FX_LIVE_NOTICE, type,
+               json_pack("{s:o,s:{s:o,s:s,s:s,s:s,s:s,s:[{s:s,s:n}]}}", "previous_item_id",
+                         item_id(live->segments - 1), "item", "id", item_id(live->segments),
+                         "object", "realtime.item", "type", "message", "status", "completed",
+                         "role", "user", "content", "type", "input_audio", "transcript"));
+}
+
+static void commit(fx_live *live) {
+    fx_segment segment = fx_live_take_segment(live);
+    send_event(live, FX_LIVE_NOTICE, "input_audio_buffer.committed",
+               json_pack("{s:o,s:o}", "previous_item_id", item_id(live->segments - 1), "item_id",
+                         item_id(live->segments)));
+    if (audio_input(live->state)) {
+        send_item(live, "conversation.item.added");
+        send_item(live, "conversation.item.done");
+    } else {
+        send_item(live, "conversation.item.created");
+    }
+    if (segment.kind == FX_LIVE_TRANSCRIPT)
+        send_event(live, segment.kind, TRANSCRIPTION "delta",
+                   json_pack("{s:o,s:i,s:s}", "item_id", item_id(live->segments), "content_index",
+                             0, "delta", segment.text));
+    send_event(live, segment.kind, TRANSCRIPTION "completed",
+               json_pack("{s:o,s:i,s:s,s:{s:s,s:f}}", "item_id", item_id(live->segments),
+                         "content_index", 0, "transcript", segment.text, "usage", "type",
+                         "duration", "seconds", segment.end - segment.start));
+}
+
+static void refuse(fx_live *live, const char *type, const char *why) {
+    fx_live_note_refusal(live, type, why);
+    send_error(live, FX_LIVE_NOTICE, "invalid_value", why);
+}
+
+static void receive(fx_live *live, json_t *message) {
+    const char *type = fx_live_text_at(message, "type");
+    if (strcmp(type, "input_audio_buffer.append") == 0) {
+        if (!fx_live_hear_base64(live, json_object_get(message, "audio")))
+            refuse(live, type, "\"audio\" is not base64");
+    } else if (strcmp(type, "input_audio_buffer.commit") == 0) {
+        fx_live_note_request(live, type);
+        if (live->segment_has_audio)
+            commit(live);
+        else
+            send_error(live, FX_LIVE_ANSWER, "input_audio_buffer_commit_empty",
+                       "the buffer holds no audio to commit");
+    } else if (strcmp(type, "input_audio_buffer.clear") == 0) {
+        fx_live_discard_segment(live);
+        send_event(live, FX_LIVE_NOTICE, "input_audio_buffer.cleared", json_object());
+    } else if (strcmp(type, "session.update") == 0) {
+        update_session(live, json_object_get(message, "session"), "session.updated");
+    } else if (strcmp(type, "transcription_session.update") == 0) {
+        update_session(live, json_object_get(message, "session"), "transcription_session.updated");
+    } else {
+        refuse(live, type, "only session updates and the input audio buffer are served");
+    }
+}
+
+static void send_mark(fx_live *live, const char *type, const char *key) {
+    send_event(live, FX_LIVE_NOTICE, type,
+               json_pack("{s:I,s:o}", key, (json_int_t)(live->seconds * 1000), "item_id",
+                         item_id(live->segments + 1)));
+}
+
+static void speech_began(fx_live *live) {
+    if (live->pause >= 0)
+        send_mark(live, "input_audio_buffer.speech_started", "audio_start_ms");
+}
+
+static void pause_passed(fx_live *live) {
+    send_mark(live, "input_audio_buffer.speech_stopped", "audio_end_ms");
+    commit(live);
+}
+
+static void transcribe_live(const fx_request *request, const char *transcript,
+                            fx_response *response) {
+    static const fx_live_service service = {.open = open_session,
+                                            .receive = receive,
+                                            .speech_began = speech_began,
+                                            .pause_passed = pause_passed};
+    (void)transcript;
+    fx_response_upgrade(request, &service, response);
+}
+
+const fx_endpoint fx_openai_realtime_endpoints[] = {
+    {"GET", "*/v1/realtime", transcribe_live},
+    {0},
+};

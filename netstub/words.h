@@ -1,0 +1,19 @@
+/* A transcript in parts, for the services that time words or stream them. */
+#ifndef NETSTUB_WORDS_H
+#define NETSTUB_WORDS_H
+
+#include <jansson.h>
+
+typedef struct fx_word {
+    const char *text; /* not terminated */
+    size_t size;
+    double start, end;
+} fx_word;
+
+/* An array of what `describe` makes of each word. The words share the time evenly. */
+json_t *fx_words(const char *text, double start, double end, json_t *(*describe)(const fx_word *));
+
+/* The size of the first word with the space before it. Such pieces add up to the whole text. */
+size_t fx_piece_size(const char *text);
+
+#endif
