@@ -112,8 +112,8 @@ static int choose_certificate(SSL *session, void *context) {
 static int choose_protocol(SSL *session, const unsigned char **chosen, unsigned char *chosen_size,
                            const unsigned char *offered, unsigned int offered_size, void *context) {
     static const unsigned char spoken[] = "\x02h2\x08http/1.1";
-    (void)session;
     (void)context;
+    SSL_set_num_tickets(session, 1);
     return SSL_select_next_proto((unsigned char **)chosen, chosen_size, spoken, sizeof spoken - 1,
                                  offered, offered_size) == OPENSSL_NPN_NEGOTIATED
                ? SSL_TLSEXT_ERR_OK
@@ -147,7 +147,9 @@ fx_authority *fx_authority_create(fx_error *error) {
     }
     SSL_CTX_set_cert_cb(authority->context, choose_certificate, authority);
     SSL_CTX_set_alpn_select_cb(authority->context, choose_protocol, NULL);
-    SSL_CTX_set_num_tickets(authority->context, 1);
+    /* Only a client that names its protocols gets a ticket. Python's threaded websockets client
+     * names none, and can hang if a ticket arrives while it writes its handshake. */
+    SSL_CTX_set_num_tickets(authority->context, 0);
     SSL_CTX_set_mode(authority->context, SSL_MODE_ENABLE_PARTIAL_WRITE |
                                              SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER |
                                              SSL_MODE_NO_AUTO_CHAIN);
