@@ -103,6 +103,13 @@ static bool wake_at(fx_connection *self, int64_t time) {
     return true;
 }
 
+static void enter_tunnel(fx_connection *self) {
+    self->wire.protocol->table->destroy(self->wire.protocol);
+    self->wire.protocol = NULL;
+    self->wire.tunnels = self->transport.sniffed = false;
+    self->parsed = self->filled;
+}
+
 static void serve(fx_connection *self) {
     fx_wire *wire = &self->wire;
     ssize_t outcome = 1;
@@ -114,6 +121,8 @@ static void serve(fx_connection *self) {
             outcome = FX_TRANSPORT_CLOSED;
         else if (wire->output.size > 0)
             outcome = send_output(self);
+        else if (wire->tunnels && wire->protocol)
+            enter_tunnel(self);
         else if (wire->holds_input)
             outcome = FX_TRANSPORT_AWAITS_READ;
         else if (wire->protocol && self->parsed < self->filled)

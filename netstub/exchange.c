@@ -113,13 +113,15 @@ void fx_netstub_log_refusal(const fx_netstub *stub, const char *line, const char
     fx_log_text(&stub->link->log, FX_EVENT_UNANSWERED, time, 0, text);
 }
 
-uint32_t fx_netstub_exchange(fx_netstub *stub, fx_request *request, const char *route,
+uint32_t fx_netstub_exchange(fx_netstub *stub, fx_request *request, const char *protocol,
                              fx_response *response) {
     pthread_mutex_lock(&stub->lock);
     if (!response->complaint)
         fx_script_answer(&stub->script, request, transcript_of(stub), response);
     pthread_mutex_unlock(&stub->lock);
     request->status = response->status;
+    if (stub->on_request)
+        stub->on_request(request);
     if (!stub->link)
         return 0;
     /* A handshake asks for no result, so the stages must not begin or end at it. */
@@ -133,7 +135,9 @@ uint32_t fx_netstub_exchange(fx_netstub *stub, fx_request *request, const char *
     char line[FX_ADDRESS_SIZE + 32];
     fx_request_address(request, "http", address);
     snprintf(line, sizeof line, "%.20s %s", request->method, address);
-    fx_link_note_route(stub->link, FX_COMPONENT_NETWORK, route);
+    fx_link_note_route(stub->link, FX_COMPONENT_NETWORK, request->tls ? "https" : "http");
+    if (protocol)
+        fx_link_note_route(stub->link, FX_COMPONENT_NETWORK, protocol);
     uint32_t id = fx_netstub_log_request(stub, line, request->received_ns);
     if (response->complaint)
         fx_netstub_log_refusal(stub, line, response->complaint, request->received_ns);

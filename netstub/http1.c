@@ -91,6 +91,22 @@ static int on_end(http_parser *parser) {
     return halt(parser, FX_HTTP1_COMPLETE);
 }
 
+/* As a proxy, the stub is also the server at the far end. */
+static void open_tunnel(fx_wire *wire) {
+    fx_buffer_printf(&wire->output, "HTTP/1.1 200 Connection established\r\n\r\n");
+    wire->tunnels = true;
+}
+
+/* A request to a proxy names the whole address. */
+static void strip_origin(fx_buffer *target) {
+    static const char scheme[] = "http://";
+    if (strncasecmp(fx_buffer_text(target), scheme, strlen(scheme)) != 0)
+        return;
+    size_t origin = strlen(scheme) + strcspn(target->data + strlen(scheme), "/");
+    memmove(target->data, target->data + origin, target->size - origin);
+    fx_buffer_truncate(target, target->size - origin);
+}
+
 static void prepare_reply(fx_http1 *http) {
     fx_wire *wire = http->wire;
     fx_response *response = &http->response;
@@ -102,10 +118,10 @@ static void prepare_reply(fx_http1 *http) {
         fx_response_refuse(response, 400, "this is not HTTP/1.1, or its headers are over 80 KiB");
     else
         fx_message_decode(&http->message, response);
+    strip_origin(&http->message.target);
     fx_message_seal(&http->message, http_method_str(http->parser.method), wire->tls,
                     wire->read_time);
-    http->request_id = fx_netstub_exchange(wire->stub, &http->message.request,
-                                           wire->tls ? "https" : "http", response);
+    http->request_id = fx_netstub_exchange(wire->stub, &http->message.request, NULL, response);
     if (response->live) {
         http->successor = fx_websocket_open(wire, &http->message.request, response->live);
         response->drops = !http->successor;
@@ -135,6 +151,9 @@ static size_t consume(fx_protocol *base, const char *bytes, size_t size) {
         http->progress = FX_HTTP1_MALFORMED;
     if (http->progress == FX_HTTP1_AWAITS_CONTINUE)
         fx_buffer_printf(&http->wire->output, "HTTP/1.1 100 Continue\r\n\r\n");
+    else if (http->progress == FX_HTTP1_COMPLETE && http->parser.method == HTTP_CONNECT &&
+             !http->wire->tls)
+        open_tunnel(http->wire);
     else if (http->progress != FX_HTTP1_NEEDS_MORE)
         prepare_reply(http);
     return used;

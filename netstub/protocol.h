@@ -24,6 +24,7 @@ typedef struct fx_wire {
     fx_buffer output;
     fx_stamp stamp;   /* of the reply with which `output` ends */
     bool holds_input; /* nothing is read meanwhile */
+    bool tunnels;     /* once `output` has gone, the client starts afresh, perhaps with TLS */
     bool closing;     /* once `output` has gone */
 } fx_wire;
 

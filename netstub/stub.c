@@ -46,7 +46,9 @@ static void on_caller(void *context) {
 static int listen_at(void *address, socklen_t size) {
     int family = ((struct sockaddr *)address)->sa_family;
     int fd = socket(family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    if (fd >= 0 && bind(fd, address, size) == 0 && listen(fd, SOMAXCONN) == 0 &&
+    /* So that the next run can have a fixed port while this one's connections wind down. */
+    if (fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
+        bind(fd, address, size) == 0 && listen(fd, SOMAXCONN) == 0 &&
         getsockname(fd, address, &size) == 0)
         return fd;
     fx_close(fd);
@@ -64,12 +66,14 @@ bool fx_netstub_listen_everywhere(fx_netstub *stub, uint16_t port, fx_error *err
     return fx_netstub_add_listener(stub, fd, on_caller, error);
 }
 
-static bool listen_on_loopback(fx_netstub *stub, fx_error *error) {
-    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+bool fx_netstub_listen_on_loopback(fx_netstub *stub, uint16_t port, fx_error *error) {
+    struct sockaddr_in address = {
+        .sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
     int fd = listen_at(&address, sizeof address);
     if (fd < 0)
-        return fx_fail_errno(error, "the stub could not listen on 127.0.0.1");
-    stub->port = ntohs(address.sin_port);
+        return fx_fail_errno(error, "the stub could not listen on 127.0.0.1:%u", port);
+    if (!stub->port)
+        stub->port = ntohs(address.sin_port);
     snprintf(stub->url, sizeof stub->url, "http://127.0.0.1:%u", stub->port);
     return fx_netstub_add_listener(stub, fd, on_caller, error);
 }
@@ -79,7 +83,7 @@ fx_netstub *fx_netstub_start(fx_error *error) {
     if (!stub)
         return NULL;
     stub->keeps_requests = true;
-    if (listen_on_loopback(stub, error) && fx_loop_start_thread(stub->loop, error))
+    if (fx_netstub_listen_on_loopback(stub, 0, error) && fx_loop_start_thread(stub->loop, error))
         return stub;
     fx_netstub_stop(stub);
     return NULL;

@@ -23,6 +23,7 @@ typedef struct fx_listener {
 struct fx_netstub {
     const fx_link *link; /* NULL outside a run */
     bool keeps_requests;
+    void (*on_request)(const fx_request *request); /* on the serving thread; may be NULL */
     fx_authority *authority;
     fx_loop *loop;
     fx_listener listeners[FX_LISTENER_LIMIT];
@@ -46,6 +47,9 @@ struct fx_netstub {
 /* A stub that isn't serving yet. Add its ports, then start its loop's thread. */
 fx_netstub *fx_netstub_create(const fx_link *link, fx_error *error);
 
+/* Port 0 is any free one. The first gives the stub its URL. */
+bool fx_netstub_listen_on_loopback(fx_netstub *stub, uint16_t port, fx_error *error);
+
 /* Every address of the network namespace, IPv6 too. Only for the inside of the sandbox. */
 bool fx_netstub_listen_everywhere(fx_netstub *stub, uint16_t port, fx_error *error);
 
@@ -56,8 +60,9 @@ bool fx_netstub_answer_dns(fx_netstub *stub, const char *ipv4, fx_error *error);
 bool fx_netstub_add_listener(fx_netstub *stub, int fd, void (*ready)(void *), fx_error *error);
 
 /* Logs a sealed request, decides its response and returns its id, which is 0 if it was not logged.
- * A response that is already a refusal stands. */
-uint32_t fx_netstub_exchange(fx_netstub *stub, fx_request *request, const char *route,
+ * A response that is already a refusal stands. `protocol` names a route beside the scheme, or is
+ * NULL. */
+uint32_t fx_netstub_exchange(fx_netstub *stub, fx_request *request, const char *protocol,
                              fx_response *response);
 
 /* After the exchange, and before its reply. It may take over the message's buffers. */

@@ -21,8 +21,8 @@ ANY_SCRIPT = "Déjà vu: \"Grüße\", привет 日本語 🎤 ok"
 def test_an_unmodified_app_is_measured_by_stage(rig, line, trigger):
     result = rig.measure(f"--trials 2 {line}")
     app = result.summary["apps"][0]
-    network = "https" if "pynput" in line else "h2"
-    assert app["routes"] == {"audio": ["alsa"], "hotkey": [trigger], "network": [network], "typing": ["x11"]}
+    network = ["https"] if "pynput" in line else ["https", "h2"]
+    assert app["routes"] == {"audio": ["alsa"], "hotkey": [trigger], "network": network, "typing": ["x11"]}
     assert app["metrics"]["keyup_to_typed_ms"]["n"] == 2
     assert app["metrics"]["first_keyup_to_typed_ms"]["n"] == 1
     assert ("launch_ms" in app["metrics"]) == (trigger == "x11")

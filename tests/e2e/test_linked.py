@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from rig import SOURCE
 
-LINKED = {"audio": ["linked"], "hotkey": ["linked"], "network": ["h2"], "typing": ["linked"]}
+LINKED = {"audio": ["linked"], "hotkey": ["linked"], "network": ["https", "h2"], "typing": ["linked"]}
 
 
 def test_the_examples_bench_build_needs_few_lines_and_no_x_server(rig):

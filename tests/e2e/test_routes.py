@@ -92,22 +92,29 @@ def test_a_local_model_hears_a_recording_as_it_does_the_file_and_is_scored(rig):
     assert routes(result)["network"] == [] and "reply_to_typed_ms" not in result.trials[0]["metrics"]
 
 
-RECORDERS = {
-    "alsa": "arecord -q -t raw -f S16_LE -r 16000 heard",
-    "pulse": "parec --latency-msec=20 --format=s16le --rate=16000 --channels=1 > heard",
-    "pipewire": "pw-record --format=s16 --rate=16000 --channels=1 heard.wav",
-}
+PORTAUDIO = """import pyaudio
+stream = pyaudio.PyAudio().open(16000, 1, pyaudio.paInt16, input=True, frames_per_buffer=1600)
+with open("heard", "wb", buffering=0) as heard:
+    while True:
+        heard.write(stream.read(1600, exception_on_overflow=False))"""
 
 
-@pytest.mark.parametrize("route", RECORDERS)
-def test_every_sound_system_hears_the_same_samples(rig, route):
+@pytest.mark.parametrize("route, recorder", [
+    ("alsa", "arecord -q -t raw -f S16_LE -r 16000 heard"),
+    ("alsa", "/usr/bin/python3 portaudio.py"),
+    ("pulse", "parec --latency-msec=20 --format=s16le --rate=16000 --channels=1 > heard"),
+    ("pipewire", "pw-record --format=s16 --rate=16000 --channels=1 heard.wav"),
+])
+def test_every_sound_system_hears_the_same_samples(rig, route, recorder):
+    rig.write("portaudio.py", PORTAUDIO)
+    rig.write("s.yaml", "steps: [start, speak, wait: 1s, stop]")
     rig.write("app", f"""#!/bin/sh
-[ -e /tmp/pid ] || {{ {RECORDERS[route]} & echo $! > /tmp/pid; exit; }}
+[ -e /tmp/pid ] || {{ {recorder} & echo $! > /tmp/pid; exit; }}
 pid=$(cat /tmp/pid); rm /tmp/pid; kill $pid; while kill -0 $pid; do sleep 0.01; done
 [ -e heard.wav ] && tail -c +45 heard.wav > heard; xdotool type ok""")
     with wave.open(f"{DATA}/cards/001.wav") as file:
         original = file.readframes(file.getnframes())
-    result = rig.measure(f"{SHORT_VOICE} --bound --expect ok -- ./app")
+    result = rig.measure(f"-s s.yaml {SHORT_VOICE} --bound --expect ok -- ./app")
     assert routes(result)["audio"] == [route] and result.summary["offered"] == [route] * (route != "alsa")
     assert (rig.work / "heard").read_bytes()[:len(original)] == original
     assert result.trials[0]["audio_hash"] == hashlib.sha256(original).hexdigest()
@@ -141,6 +148,7 @@ WAYLAND_COPY = 'wl-copy "$TEXT"; until [ "$(wl-paste -n)" = "$TEXT" ]; do :; don
     ("wayland", 'wl-copy "$TEXT"', ["clipboard"]),
     ("x11", 'printf %s "$TEXT" | xclip -selection clipboard', ["clipboard"]),
     ("x11", 'echo Working on it; echo "$TEXT"; echo Done', ["stdout"]),
+    ("x11", 'printf %s "$TEXT"', ["stdout"]),
 ])
 def test_text_is_found_wherever_the_app_delivers_it(rig, session, delivery, typing):
     toggle_script(rig, f'[ $XDG_SESSION_TYPE = {session} ] || exit; {delivery}')

@@ -59,5 +59,5 @@ def test_an_app_that_tries_again_survives_a_dropped_connection(rig):
 def test_http2_holds_and_stamps_its_replies(rig):
     rig.write("s.yaml", "reply_delay: 80ms")
     result = rig.measure("-s s.yaml --bound -- toggle.sh")
-    assert result.summary["apps"][0]["routes"]["network"] == ["h2"]
+    assert result.summary["apps"][0]["routes"]["network"] == ["https", "h2"]
     assert result.median("request_to_reply_ms") >= 80 and result.median("reply_to_typed_ms") > 0

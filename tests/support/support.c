@@ -1,21 +1,16 @@
 #include "tests/support/support.h"
 
-#include <ftw.h>
-#include <stdio.h>
+#include "fixtures/util/folder.h"
 
 int make_folder(void **state) {
     *state = g_dir_make_tmp("fixture-test-XXXXXX", NULL);
     return *state ? 0 : -1;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
-    (void)status, (void)type, (void)walk;
-    return remove(path);
-}
-
 int remove_folder(void **state) {
     g_autofree char *folder = *state;
-    return nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    folder_remove(folder);
+    return 0;
 }
 
 const char *write_in_folder(void **state, const char *name, const void *bytes, size_t size) {
