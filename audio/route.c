@@ -2,7 +2,7 @@
 
 #include <stddef.h>
 
-const fx_audio_route *const fx_audio_routes[] = {
+const fx_server *const fx_audio_routes[] = {
     &fx_audio_route_pulse,
     &fx_audio_route_pipewire,
     NULL,

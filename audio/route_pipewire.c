@@ -2,7 +2,7 @@
 
 #include <stddef.h>
 
-const fx_audio_route fx_audio_route_pipewire = {
+const fx_server fx_audio_route_pipewire = {
     .name = "pipewire",
     .files = {"pipewire.conf"},
     .folder = "/run/systemd/users", /* WirePlumber quits if it can't watch for logins */

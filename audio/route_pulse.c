@@ -2,7 +2,7 @@
 
 #include <stddef.h>
 
-const fx_audio_route fx_audio_route_pulse = {
+const fx_server fx_audio_route_pulse = {
     .name = "pulse",
     .files = {"pulse.pa", "pulse-daemon.conf"},
     .settings = {"PULSE_CONFIG=./pulse-daemon.conf"},

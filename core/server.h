@@ -1,0 +1,18 @@
+/* How to start one of the desktop's servers inside the sandbox. */
+#ifndef CORE_SERVER_H
+#define CORE_SERVER_H
+
+typedef struct fx_server_program {
+    char *const *argv;  /* NULL ends the list */
+    const char *socket; /* under XDG_RUNTIME_DIR once it serves; NULL if it has none */
+} fx_server_program;
+
+typedef struct fx_server {
+    const char *name;
+    const char *files[3]; /* embedded in the launcher; it finds them in its working folder */
+    char *settings[4];    /* NAME=VALUE */
+    const char *folder;   /* that it needs to exist, or NULL */
+    fx_server_program programs[3];
+} fx_server;
+
+#endif
