@@ -153,7 +153,11 @@ fx_authority *fx_authority_create(fx_error *error) {
     SSL_CTX_set_mode(authority->context, SSL_MODE_ENABLE_PARTIAL_WRITE |
                                              SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER |
                                              SSL_MODE_NO_AUTO_CHAIN);
-    certificate_for(authority, "api.openai.com"); /* so that no dictation pays for the usual host */
+    /* So that no dictation pays for minting the usual ones. */
+    static const char *const hosts[] = {"api.openai.com", "api.groq.com", "api.mistral.ai",
+                                        "api.deepgram.com", "api.elevenlabs.io"};
+    for (size_t i = 0; i < sizeof hosts / sizeof *hosts; i++)
+        certificate_for(authority, hosts[i]);
     return authority;
 }
 

@@ -101,7 +101,7 @@ def test_unjudged_text_is_still_timed(rig):
 
 def test_an_app_that_drops_keys_while_loading_is_pressed_again(rig):
     result = rig.measure("--timeout 6 --hotkey F9 -- puppet.py load_after_grab=3")
-    assert "ignored its first trigger" in result.stderr
+    assert "ignored its first trigger" in result.stderr and "launch_ms" not in result.runs[0]["metrics"]
 
 
 def test_a_script_that_counts_on_a_slow_sound_card_is_measured_and_told(rig):
