@@ -15,6 +15,11 @@ static inline int64_t fx_frames_to_ns(int64_t frames, int64_t rate) {
     return frames / rate * FX_SECOND + (frames % rate * FX_SECOND + rate - 1) / rate;
 }
 
+/* To the nearest frame. */
+static inline int64_t fx_ns_to_frames(int64_t duration, int64_t rate) {
+    return duration / FX_SECOND * rate + (duration % FX_SECOND * rate + FX_SECOND / 2) / FX_SECOND;
+}
+
 static inline int64_t fx_pacer_time_of(const fx_pacer *pacer, int64_t frame) {
     return pacer->start + fx_frames_to_ns(frame, pacer->rate);
 }

@@ -55,6 +55,13 @@ bool fx_take_append(fx_take *take, const float *samples, size_t frames, fx_error
            fx_fail_errno(error, WRITE_FAILED);
 }
 
+bool fx_take_append_silence(fx_take *take, int64_t frames, fx_error *error) {
+    /* A hole, which takes no room. */
+    take->shape.frames += frames;
+    off_t end = lseek(take->fd, frames * take->shape.channels * (off_t)sizeof(float), SEEK_CUR);
+    return (end >= 0 && ftruncate(take->fd, end) == 0) || fx_fail_errno(error, WRITE_FAILED);
+}
+
 bool fx_take_seal(const fx_take *take, fx_error *error) {
     return pwrite(take->fd, &take->shape, sizeof take->shape, 0) == sizeof take->shape ||
            fx_fail_errno(error, WRITE_FAILED);

@@ -37,6 +37,7 @@ void fx_take_read(const fx_take *take, int64_t first, size_t frames, float *samp
 /* Writing: begin with an empty file, which the take then owns; append; seal. */
 bool fx_take_begin(fx_take *take, int fd, uint32_t rate, uint32_t channels, fx_error *error);
 bool fx_take_append(fx_take *take, const float *samples, size_t frames, fx_error *error);
+bool fx_take_append_silence(fx_take *take, int64_t frames, fx_error *error);
 bool fx_take_seal(const fx_take *take, fx_error *error);
 
 #endif

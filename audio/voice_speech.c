@@ -6,14 +6,35 @@
 #include <math.h>
 #include <unistd.h>
 
+static bool sounds_at(const fx_take *take, int64_t frame) {
+    float samples[FX_MAX_CHANNELS];
+    fx_take_read(take, frame, 1, samples);
+    return fabsf(samples[0]) > 0.001F;
+}
+
 /* The speech ends where its sound does, not where the synthesiser's pause does. */
 static void trim_final_pause(fx_take *take) {
-    float frame[FX_MAX_CHANNELS];
-    for (; take->shape.frames > 1; take->shape.frames--) {
-        fx_take_read(take, take->shape.frames - 1, 1, frame);
-        if (fabsf(frame[0]) > 0.001F)
-            break;
+    while (take->shape.frames > 1 && !sounds_at(take, take->shape.frames - 1))
+        take->shape.frames--;
+}
+
+bool fx_voice_append_sound(fx_take *take, const fx_voice *speech, fx_error *error) {
+    const fx_take *from = &speech->take;
+    if (from->shape.rate != take->shape.rate || from->shape.channels != 1)
+        return fx_fail(error, FX_MACHINE, "espeak-ng spoke at %u Hz, and pauses need its usual %u",
+                       from->shape.rate, take->shape.rate);
+    int64_t first = 0;
+    while (first < from->shape.frames && !sounds_at(from, first))
+        first++;
+    for (; first < from->shape.frames; first += FX_CHUNK_SAMPLES) {
+        float samples[FX_CHUNK_SAMPLES];
+        int64_t left = from->shape.frames - first;
+        size_t count = left < FX_CHUNK_SAMPLES ? (size_t)left : FX_CHUNK_SAMPLES;
+        fx_take_read(from, first, count, samples);
+        if (!fx_take_append(take, samples, count, error))
+            return false;
     }
+    return true;
 }
 
 static bool synthesise(const char *text, int sound, fx_error *error) {
