@@ -6,6 +6,7 @@
 #include "core/loop.h"
 
 #define FX_LINKED_ROUTE "linked"
+#define FX_COMMAND_ROUTE "command"
 #define FX_X11_ROUTE "x11"
 
 /* An X keycode is a Linux key code plus this. */
@@ -83,6 +84,28 @@ typedef struct fx_route_host {
     bool (*run_command)(void *context, fx_role role, fx_error *error);
     void *command_context;
 } fx_route_host;
+
+typedef struct fx_route {
+    const struct fx_route_table *table;
+    const fx_route_host *host;
+} fx_route;
+
+struct fx_stroke;
+
+typedef struct fx_route_table {
+    const char *name;
+    size_t size; /* of the route's struct, which begins with an fx_route */
+    bool (*available)(const fx_route_host *host);
+    bool (*init)(fx_route *route, fx_error *error);
+    void (*finish)(fx_route *route); /* also after a failed init; may be NULL */
+
+    /* For a route that delivers keys. */
+    bool (*send)(fx_route *route, const struct fx_stroke *stroke, fx_error *error);
+    bool sends_chord; /* false: it has the one trigger, whatever the chord */
+} fx_route_table;
+
+fx_route *fx_route_create(const fx_route_table *table, const fx_route_host *host, fx_error *error);
+void fx_route_destroy(fx_route *route);
 
 /* Turns the X server's wrapping milliseconds into the kit's time, given a time near them. */
 static inline int64_t fx_x11_time(uint32_t server_ms, int64_t near) {

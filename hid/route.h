@@ -16,30 +16,10 @@ typedef struct fx_stroke {
     bool ends_dictation;
 } fx_stroke;
 
-typedef struct fx_key_route {
-    const struct fx_key_route_table *table;
-    const fx_route_host *host;
-} fx_key_route;
+/* Best first; ends with NULL. A route is taken once a LISTENING event bears its name. */
+extern const fx_route_table *const fx_key_routes[];
 
-/* A route is taken once a LISTENING event bears its name. */
-typedef struct fx_key_route_table {
-    const char *name;
-    size_t size;      /* of the route's struct, which begins with an fx_key_route */
-    bool sends_chord; /* false: it has the one trigger, whatever the chord */
-    bool (*available)(const fx_route_host *host);
-    bool (*init)(fx_key_route *route, fx_error *error);
-    bool (*send)(fx_key_route *route, const fx_stroke *stroke, fx_error *error);
-    void (*finish)(fx_key_route *route);
-} fx_key_route_table;
-
-/* Best first; ends with NULL. */
-extern const fx_key_route_table *const fx_key_routes[];
-
-extern const fx_key_route_table fx_key_route_command, fx_key_route_linked, fx_key_route_x11,
+extern const fx_route_table fx_key_route_command, fx_key_route_linked, fx_key_route_x11,
     fx_key_route_evdev;
-
-fx_key_route *fx_key_route_create(const fx_key_route_table *table, const fx_route_host *host,
-                                  fx_error *error);
-void fx_key_route_destroy(fx_key_route *route);
 
 #endif

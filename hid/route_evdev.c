@@ -28,7 +28,7 @@ typedef struct reader {
 } reader;
 
 typedef struct evdev_route {
-    fx_key_route base;
+    fx_route base;
     fx_device device;
     int plain_readers; /* leads to those that made no ioctl */
     fx_watch opens;
@@ -169,7 +169,7 @@ static void stamp(struct input_event *events, size_t count, clockid_t clock) {
 }
 
 /* A reader whose queue is full loses keys, as it would with a real keyboard. */
-static bool send_stroke(fx_key_route *route, const fx_stroke *stroke, fx_error *error) {
+static bool send_stroke(fx_route *route, const fx_stroke *stroke, fx_error *error) {
     (void)error;
     evdev_route *self = (evdev_route *)route;
     struct input_event events[4 * FX_CHORD_KEYS];
@@ -198,7 +198,7 @@ static bool link_by_name(const char *folder, const char *link) {
     return mkdir(folder, 0755) == 0 && symlink("../event0", link) == 0;
 }
 
-static bool init(fx_key_route *route, fx_error *error) {
+static bool init(fx_route *route, fx_error *error) {
     evdev_route *self = (evdev_route *)route;
     fx_device_access *devices = route->host->devices;
     pthread_mutex_init(&self->lock, NULL);
@@ -218,14 +218,14 @@ static bool init(fx_key_route *route, fx_error *error) {
            fx_loop_add(devices->loop, &self->looking_timer, error);
 }
 
-static void finish(fx_key_route *route) {
+static void finish(fx_route *route) {
     evdev_route *self = (evdev_route *)route;
     fx_close(self->opens.fd);
     fx_close(self->looking_timer.fd);
     pthread_mutex_destroy(&self->lock);
 }
 
-const fx_key_route_table fx_key_route_evdev = {
+const fx_route_table fx_key_route_evdev = {
     .name = "evdev",
     .size = sizeof(evdev_route),
     .sends_chord = true,

@@ -7,7 +7,7 @@
 #include <xcb/xtest.h>
 
 typedef struct x11_route {
-    fx_key_route base;
+    fx_route base;
     xcb_connection_t *connection;
 } x11_route;
 
@@ -20,7 +20,7 @@ static void fake_key(const x11_route *self, uint8_t type, uint16_t key) {
                         XCB_CURRENT_TIME, XCB_NONE, 0, 0, 0);
 }
 
-static bool send_stroke(fx_key_route *route, const fx_stroke *stroke, fx_error *error) {
+static bool send_stroke(fx_route *route, const fx_stroke *stroke, fx_error *error) {
     const x11_route *self = (x11_route *)route;
     for (size_t i = 0; stroke->down && i < stroke->chord.count; i++)
         fake_key(self, XCB_KEY_PRESS, stroke->chord.keys[i]);
@@ -31,7 +31,7 @@ static bool send_stroke(fx_key_route *route, const fx_stroke *stroke, fx_error *
     return true;
 }
 
-static bool init(fx_key_route *route, fx_error *error) {
+static bool init(fx_route *route, fx_error *error) {
     x11_route *self = (x11_route *)route;
     self->connection = xcb_connect(route->host->x11->display, NULL);
     if (xcb_connection_has_error(self->connection))
@@ -46,11 +46,11 @@ static bool init(fx_key_route *route, fx_error *error) {
     return true;
 }
 
-static void finish(fx_key_route *route) {
+static void finish(fx_route *route) {
     xcb_disconnect(((x11_route *)route)->connection);
 }
 
-const fx_key_route_table fx_key_route_x11 = {
+const fx_route_table fx_key_route_x11 = {
     .name = FX_X11_ROUTE,
     .size = sizeof(x11_route),
     .sends_chord = true,

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 static void on_change(void *context, int64_t time) {
-    const fx_typing_route *route = context;
+    const fx_route *route = context;
     const fx_route_host *host = route->host;
     int64_t arrival = 0;
     char *text = host->clipboard->paste(host->clipboard->owner, &arrival);
@@ -20,20 +20,20 @@ static bool available(const fx_route_host *host) {
     return host->clipboard->is_destination;
 }
 
-static bool init(fx_typing_route *route, fx_error *error) {
+static bool init(fx_route *route, fx_error *error) {
     (void)error;
     route->host->clipboard->changed = on_change;
     route->host->clipboard->observer = route;
     return true;
 }
 
-static void finish(fx_typing_route *route) {
+static void finish(fx_route *route) {
     route->host->clipboard->changed = NULL;
 }
 
-const fx_typing_route_table fx_typing_route_clipboard = {
+const fx_route_table fx_typing_route_clipboard = {
     .name = "clipboard",
-    .size = sizeof(fx_typing_route),
+    .size = sizeof(fx_route),
     .available = available,
     .init = init,
     .finish = finish,

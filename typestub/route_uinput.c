@@ -18,7 +18,7 @@ typedef struct keyboard {
 } keyboard;
 
 typedef struct uinput_route {
-    fx_typing_route base;
+    fx_route base;
     fx_device device;
     fx_typist typist;
     struct xkb_keymap *keymap;
@@ -100,7 +100,7 @@ static bool available(const fx_route_host *host) {
     return host->devices != NULL;
 }
 
-static bool init(fx_typing_route *route, fx_error *error) {
+static bool init(fx_route *route, fx_error *error) {
     uinput_route *self = (uinput_route *)route;
     self->typist = (fx_typist){.host = route->host, .route = route->table->name};
     self->device = (fx_device){"/dev/uinput", self, on_opened, on_control, on_received, on_closed};
@@ -111,14 +111,14 @@ static bool init(fx_typing_route *route, fx_error *error) {
     return route->host->devices->add(route->host->devices, &self->device, error) >= 0;
 }
 
-static void finish(fx_typing_route *route) {
+static void finish(fx_route *route) {
     uinput_route *self = (uinput_route *)route;
     for (size_t i = 0; i < KEYBOARD_LIMIT; i++)
         xkb_state_unref(self->keyboards[i].state);
     xkb_keymap_unref(self->keymap);
 }
 
-const fx_typing_route_table fx_typing_route_uinput = {
+const fx_route_table fx_typing_route_uinput = {
     .name = "uinput",
     .size = sizeof(uinput_route),
     .available = available,

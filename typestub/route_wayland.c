@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 typedef struct wayland_route {
-    fx_typing_route base;
+    fx_route base;
     fx_wayland_window window;
     fx_watch events;
     fx_typist typist;
@@ -137,7 +137,7 @@ static bool available(const fx_route_host *host) {
     return host->wayland_socket != NULL;
 }
 
-static bool init(fx_typing_route *route, fx_error *error) {
+static bool init(fx_route *route, fx_error *error) {
     static const struct wl_keyboard_listener keys = {on_keymap, on_enter,     on_leave,
                                                      on_key,    on_modifiers, NULL};
     static const struct wl_data_device_listener offers = {.data_offer = on_offer,
@@ -170,7 +170,7 @@ static bool init(fx_typing_route *route, fx_error *error) {
     return fx_loop_add(route->host->loop, &self->events, error);
 }
 
-static void finish(fx_typing_route *route) {
+static void finish(fx_route *route) {
     wayland_route *self = (wayland_route *)route;
     if (self->offer)
         wl_proxy_destroy((struct wl_proxy *)self->offer);
@@ -181,7 +181,7 @@ static void finish(fx_typing_route *route) {
     pthread_mutex_destroy(&self->offer_lock);
 }
 
-const fx_typing_route_table fx_typing_route_wayland = {
+const fx_route_table fx_typing_route_wayland = {
     .name = "wayland",
     .size = sizeof(wayland_route),
     .available = available,

@@ -25,7 +25,7 @@ typedef struct key_press {
 } key_press;
 
 typedef struct x11_route {
-    fx_typing_route base;
+    fx_route base;
     xcb_connection_t *connection;
     uint32_t client;
     fx_watch keys;
@@ -138,7 +138,7 @@ static bool available(const fx_route_host *host) {
     return host->x11 != NULL;
 }
 
-static bool init(fx_typing_route *route, fx_error *error) {
+static bool init(fx_route *route, fx_error *error) {
     x11_route *self = (x11_route *)route;
     fx_x11_access *x11 = route->host->x11;
     self->typist = (fx_typist){.host = route->host, .route = FX_X11_ROUTE};
@@ -156,14 +156,14 @@ static bool init(fx_typing_route *route, fx_error *error) {
            fx_loop_add(route->host->loop, &self->nudge_timer, error);
 }
 
-static void finish(fx_typing_route *route) {
+static void finish(fx_route *route) {
     x11_route *self = (x11_route *)route;
     xcb_disconnect(self->connection);
     fx_close(self->nudge_timer.fd);
     fx_buffer_finish(&self->presses);
 }
 
-const fx_typing_route_table fx_typing_route_x11 = {
+const fx_route_table fx_typing_route_x11 = {
     .name = FX_X11_ROUTE,
     .size = sizeof(x11_route),
     .available = available,
