@@ -1,4 +1,5 @@
-/* Everything that can happen in a run. A change here needs a new FX_LINK_VERSION. */
+/* Everything that can happen in a run. New kinds go at the end: any other change here needs a new
+ * FX_LINK_VERSION. */
 #ifndef CORE_EVENT_H
 #define CORE_EVENT_H
 
@@ -48,6 +49,10 @@ typedef enum fx_event_kind {
     FX_EVENT_TRIAL_END,
     FX_EVENT_STAGE_MISSED, /* number: the driver's stage; text: what it waited for */
     FX_EVENT_USAGE,        /* values: duration, CPU time, wake-ups, PSS in KiB */
+
+    /* Only while a demo is filmed, and only from the launcher. */
+    FX_EVENT_STEP,   /* values: the index of the step that begins */
+    FX_EVENT_STROKE, /* values: the packed chord, goes down, comes up */
 
     FX_EVENT_KIND_COUNT
 } fx_event_kind;
