@@ -20,7 +20,4 @@ add_test_program(linked-app apps/linked_app.c)
 target_compile_definitions(linked-app PRIVATE FIXTURE_ENABLE)
 target_link_libraries(linked-app PRIVATE fixture::fixture PkgConfig::FX_TESTS)
 
-add_test_program(signpost-cost bench/signpost_cost.c)
-target_compile_definitions(signpost-cost PRIVATE FIXTURE_ENABLE)
-target_link_libraries(signpost-cost PRIVATE fixture::fixture)
-add_test_program(eventfd-wake bench/eventfd_wake.c)
+add_subdirectory(bench)

@@ -1,21 +1,15 @@
 /* Prints the milliseconds of bare eventfd wake-ups between two processes. Each comes after a pause
  * as long as a dictation, since a process that has slept that long wakes more slowly. */
+#include "tests/bench/probe.h"
+
 #include <poll.h>
-#include <stdio.h>
 #include <sys/eventfd.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
     WAKES = 8
 };
-
-static eventfd_t now_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (eventfd_t)now.tv_sec * 1000000000 + (eventfd_t)now.tv_nsec;
-}
 
 int main(void) {
     int event = eventfd(0, 0);
@@ -23,13 +17,13 @@ int main(void) {
     for (int i = 0; i <= WAKES; i++) {
         eventfd_t sent = 0;
         if (child) {
-            nanosleep(&(struct timespec){.tv_nsec = 700000000}, NULL);
-            eventfd_write(event, now_ns());
+            sleep_for(700 * MILLISECOND);
+            eventfd_write(event, (eventfd_t)now_ns());
             continue;
         }
         poll(&(struct pollfd){.fd = event, .events = POLLIN}, 1, -1);
         eventfd_read(event, &sent);
-        double taken = (double)(now_ns() - sent) / 1e6;
+        double taken = (double)(now_ns() - (int64_t)sent) / 1e6;
         if (i > 0) /* the first pays for page faults, as a run's opening dictation does */
             printf("%f\n", taken);
     }
