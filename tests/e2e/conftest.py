@@ -15,6 +15,7 @@ def stage():
         for source, target in [(BUILD / "bin", "bin"), (BUILD / "lib", "lib"), (SOURCE / "tests/apps", "bin")]:
             shutil.copytree(source, Path(folder, target), symlinks=True, dirs_exist_ok=True,
                             ignore=shutil.ignore_patterns("*.a"))
+        shutil.copytree(BUILD / "share", Path(folder, "share"))
         shutil.copy(BUILD / "tests/bin/linked-app", Path(folder, "bin"))
         subprocess.run(["chmod", "-R", "a+rX", folder], check=True)
         yield Path(folder)
