@@ -1,8 +1,8 @@
 pkg_check_modules(FX_SOXR REQUIRED IMPORTED_TARGET GLOBAL soxr)
 
 fixture_component(audio
-  SOURCES capture.c feed.c mic.c samples.c take.c voice.c voice_file.c voice_speech.c
-    voice_synthetic.c
+  SOURCES capture.c container.c disk.c feed.c ffmpeg.c level.c mic.c render.c samples.c take.c
+    voice.c voice_file.c voice_speech.c voice_synthetic.c
   MODULES FX_SNDFILE FX_SOXR
   NEEDS m)
 foreach(target fixture_audio_objects fixture_audio fixture_audio_static)

@@ -2,8 +2,11 @@
 
 #include "core/clock.h"
 
-/* Long enough to resample an hour of audio on a slow machine. */
 #define RENDER_PATIENCE (300 * FX_SECOND)
+
+enum {
+    DETAILED_SECONDS = 30
+};
 
 void fx_capture_init(fx_capture *capture, const fx_link *link, const char *route) {
     *capture = (fx_capture){.link = link, .route = route, .take = FX_NO_TAKE};
@@ -61,12 +64,6 @@ void fx_capture_start(fx_capture *capture) {
         begin_voice(capture, 0, true);
 }
 
-void fx_capture_stop(fx_capture *capture) {
-    if (capture->running && capture->link)
-        fx_link_announce(capture->link, FX_EVENT_STREAM_STOP, fx_now(), FX_VALUES(capture->id));
-    capture->running = false;
-}
-
 /* On a stream that was already open, a voice begins with the first block after its cue. */
 static void follow_cue(fx_capture *capture, int64_t end) {
     fx_cue *cue = &capture->link->control->cue;
@@ -84,13 +81,34 @@ static void follow_cue(fx_capture *capture, int64_t end) {
         begin_voice(capture, first, false);
 }
 
+/* An hour of blocks would fill the log, and nothing is measured in the middle of a long voice. */
+static bool is_deep_in_voice(const fx_capture *capture, int64_t frame) {
+    int64_t margin = DETAILED_SECONDS * capture->pacer.rate;
+    int64_t heard = frame - capture->voice_start;
+    return heard > margin && heard < capture->take.shape.frames - margin;
+}
+
+static void log_progress(const fx_capture *capture, int64_t end) {
+    fx_log_values(&capture->link->log, FX_EVENT_AUDIO_READ, fx_now(),
+                  FX_VALUES(capture->id, end - capture->voice_start));
+}
+
+void fx_capture_stop(fx_capture *capture) {
+    if (capture->running && capture->link) {
+        if (is_deep_in_voice(capture, capture->read_end))
+            log_progress(capture, capture->read_end);
+        fx_link_announce(capture->link, FX_EVENT_STREAM_STOP, fx_now(), FX_VALUES(capture->id));
+    }
+    capture->running = false;
+}
+
 static void note_progress(const fx_capture *capture, int64_t end) {
-    /* Once a block and at the voice's end, so that tiny reads can't flood the log. */
+    /* Once a step and at the voice's end, so that tiny reads can't flood the log. */
+    int64_t step = is_deep_in_voice(capture, end) ? capture->pacer.rate : capture->pacer.block;
     int64_t voice_end = capture->voice_start + capture->take.shape.frames;
-    if (end / capture->pacer.block > capture->read_end / capture->pacer.block ||
+    if (end / step > capture->read_end / step ||
         (capture->read_end < voice_end && end >= voice_end))
-        fx_log_values(&capture->link->log, FX_EVENT_AUDIO_READ, fx_now(),
-                      FX_VALUES(capture->id, end - capture->voice_start));
+        log_progress(capture, end);
 }
 
 void fx_capture_read(fx_capture *capture, int64_t first, size_t frames, const fx_plane *planes) {

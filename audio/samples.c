@@ -82,6 +82,21 @@ void fx_samples_copy(const fx_take *take, int64_t first, size_t frames,
     }
 }
 
+void fx_samples_pour(const fx_take *take, int64_t frames, const fx_sample_format *format,
+                     fx_bytes_handler *handle, void *context) {
+    uint8_t bytes[FX_CHUNK_SAMPLES * sizeof(double)];
+    fx_plane planes[FX_MAX_CHANNELS];
+    fx_planes_interleaved(format, bytes, planes);
+    int64_t chunk = FX_CHUNK_SAMPLES / format->channels;
+    if (frames > take->shape.frames)
+        frames = take->shape.frames;
+    for (int64_t done = 0; done < frames; done += chunk) {
+        size_t count = (size_t)(frames - done < chunk ? frames - done : chunk);
+        fx_samples_copy(take, done, count, format, planes);
+        handle(context, bytes, count * format->channels * format->bytes);
+    }
+}
+
 int64_t fx_sample_format_pack(const fx_sample_format *format) {
     return format->channels | format->bits << 8 | format->bytes << 16 |
            (int)format->encoding << 24 | format->is_big_endian << 27;

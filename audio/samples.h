@@ -33,6 +33,11 @@ void fx_planes_interleaved(const fx_sample_format *format, void *buffer, fx_plan
 void fx_samples_copy(const fx_take *take, int64_t first, size_t frames,
                      const fx_sample_format *format, const fx_plane *planes);
 
+/* Hands over the first `frames` frames of `take`, interleaved, a chunk at a time. */
+typedef void fx_bytes_handler(void *context, const uint8_t *bytes, size_t size);
+void fx_samples_pour(const fx_take *take, int64_t frames, const fx_sample_format *format,
+                     fx_bytes_handler *handle, void *context);
+
 /* For the event log. Unpacking is false for a number that packing doesn't give. */
 int64_t fx_sample_format_pack(const fx_sample_format *format);
 bool fx_sample_format_unpack(int64_t packed, fx_sample_format *format);

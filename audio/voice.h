@@ -1,7 +1,7 @@
 #ifndef AUDIO_VOICE_H
 #define AUDIO_VOICE_H
 
-#include "audio/take.h"
+#include "audio/level.h"
 
 #include <fixture/audio.h>
 
@@ -9,15 +9,38 @@ enum {
     FX_SPEECH_RATE = 22050 /* espeak-ng's, in mono */
 };
 
+/* No synthetic voice is louder. */
+#define FX_SYNTHETIC_PEAK 0.6
+
+/* What is done to a voice as it is rendered. Zeroes do nothing. */
+typedef struct fx_treatment {
+    double gain_db;
+    int64_t lead_in;
+    bool has_noise;
+    double snr_db;
+    uint64_t noise_seed;
+} fx_treatment;
+
 /* Decoded once, so that a file which changes during a comparison changes nothing. */
 struct fx_voice {
     fx_take take;
+    fx_level level; /* of the take */
+    fx_treatment treatment;
+    char form[160];  /* how a recording was stored */
+    bool is_cut_off; /* the recording ends before it should */
 };
 
-/* An empty voice to append to. */
-fx_voice *fx_voice_begin(uint32_t rate, uint32_t channels, fx_error *error);
+/* Making one: begin, append to its take, and seal. `shape.frames` is a forecast, or 0. */
+fx_voice *fx_voice_begin(fx_take_shape shape, fx_error *error);
+bool fx_voice_seal(fx_voice *voice, fx_error *error);
 
-/* Decodes an open audio file, which stays the caller's. `name` is for messages. */
+/* A voice of its own, which shares the samples. */
+fx_voice *fx_voice_treat(const fx_voice *voice, const fx_treatment *treatment, fx_error *error);
+
+/* The RMS of its noise. */
+double fx_voice_noise_level(const fx_voice *voice);
+
+/* Decodes a regular file, which stays the caller's. `name` is for messages. */
 fx_voice *fx_voice_decode(int fd, const char *name, fx_error *error);
 
 /* Appends what fx_voice_from_text made, from its first sound on. */

@@ -13,9 +13,11 @@ static bool sounds_at(const fx_take *take, int64_t frame) {
 }
 
 /* The speech ends where its sound does, not where the synthesiser's pause does. */
-static void trim_final_pause(fx_take *take) {
+static void trim_final_pause(fx_voice *voice) {
+    fx_take *take = &voice->take;
     while (take->shape.frames > 1 && !sounds_at(take, take->shape.frames - 1))
         take->shape.frames--;
+    voice->level = fx_level_measure(take);
 }
 
 bool fx_voice_append_sound(fx_take *take, const fx_voice *speech, fx_error *error) {
@@ -47,7 +49,7 @@ static bool synthesise(const char *text, int sound, fx_error *error) {
                       ? fx_run_filter(argv, words, sound, error)
                       : fx_fail_errno(error, "could not store the text to speak");
     fx_close(words);
-    return spoken && lseek(sound, 0, SEEK_SET) == 0;
+    return spoken;
 }
 
 fx_voice *fx_voice_from_text(const char *text, fx_error *error) {
@@ -57,7 +59,7 @@ fx_voice *fx_voice_from_text(const char *text, fx_error *error) {
         fx_error cause;
         voice = fx_voice_decode(sound, "the speech", &cause);
         if (voice)
-            trim_final_pause(&voice->take);
+            trim_final_pause(voice);
         else if (cause.status == FX_BAD_INPUT)
             fx_error_set(error, FX_BAD_INPUT,
                          "espeak-ng finds nothing to say in \"%s\"; give it words, or a recording",

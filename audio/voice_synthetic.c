@@ -63,7 +63,7 @@ static void utter_syllable(uint64_t *random, float *samples, size_t frames) {
         samples[frame] = (float)(sound * envelope(progress));
         peak = fmax(peak, fabs(sound));
     }
-    double loudness = fx_random_between(random, 0.35, 0.6);
+    double loudness = fx_random_between(random, 0.35, FX_SYNTHETIC_PEAK);
     for (size_t frame = 0; frame < frames; frame++)
         samples[frame] *= (float)(loudness / peak);
     if (frames > 0 && fabsf(samples[0]) < 0.02F)
@@ -87,7 +87,7 @@ static bool utter(fx_take *take, uint64_t random, int64_t total, fx_error *error
             !fx_take_append(take, pause, (size_t)gap, error))
             return false;
     }
-    return fx_take_seal(take, error);
+    return true;
 }
 
 fx_voice *fx_voice_synthetic(uint64_t seed, int64_t duration_ns, fx_error *error) {
@@ -95,8 +95,9 @@ fx_voice *fx_voice_synthetic(uint64_t seed, int64_t duration_ns, fx_error *error
         fx_error_set(error, FX_BAD_INPUT, "a synthetic voice lasts from 10 ms to an hour");
         return NULL;
     }
-    fx_voice *voice = fx_voice_begin(RATE, 1, error);
-    if (voice && utter(&voice->take, seed, duration_ns * RATE / FX_SECOND, error))
+    int64_t frames = duration_ns * RATE / FX_SECOND;
+    fx_voice *voice = fx_voice_begin((fx_take_shape){RATE, 1, frames}, error);
+    if (voice && utter(&voice->take, seed, frames, error) && fx_voice_seal(voice, error))
         return voice;
     fx_voice_destroy(voice);
     return NULL;

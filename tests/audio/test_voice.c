@@ -79,7 +79,7 @@ static void bad_recordings_are_refused_with_their_cause(void **state) {
     assert_refused(write_in_folder(state, "a.wav", "just some words, no sound", 25),
                    "is not audio");
     assert_refused(write_tone(state, wav, 440, 0.5, 0), "no samples");
-    assert_refused(write_tone(state, wav, 440, 0.0002, 1000), "is silent");
+    assert_refused(write_tone(state, wav, 440, 0.0002, 1000), "is nearly silent");
     assert_refused(write_tone(state, SF_FORMAT_WAV | SF_FORMAT_FLOAT, 440, NAN, 10), "not numbers");
 }
 
