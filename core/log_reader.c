@@ -1,10 +1,17 @@
 #include "core/log_reader.h"
 
+enum {
+    /* Far more than writers can leave unfinished, which is one text each. */
+    PENDING_LIMIT = 1 << 17
+};
+
 static bool gather_text(fx_log_reader *reader, const fx_log *log, uint64_t index, size_t length) {
     if (length > FX_TEXT_LIMIT || fx_records_for_text(length) > log->capacity - index)
         return false;
     fx_buffer_clear(&reader->text);
     for (const fx_record *record = &log->records[index]; length > 0; record++) {
+        if (record != &log->records[index] && atomic_load(&record->tag) != FX_EVENT_CONTINUED)
+            return false;
         size_t part = length < FX_RECORD_TEXT ? length : FX_RECORD_TEXT;
         fx_buffer_append(&reader->text, record->text, part);
         length -= part;
@@ -56,9 +63,16 @@ void fx_log_read(fx_log_reader *reader, const fx_log *log, fx_event_handler *han
             pending[kept++] = pending[i];
     fx_buffer_truncate(&reader->pending, kept * sizeof *pending);
 
-    for (; reader->next < count; reader->next++)
-        if (!read_record(reader, log, reader->next, handle, context))
-            fx_buffer_append(&reader->pending, &reader->next, sizeof reader->next);
+    for (; reader->next < count; reader->next++) {
+        if (read_record(reader, log, reader->next, handle, context))
+            continue;
+        if (reader->pending.size / sizeof *pending == PENDING_LIMIT) {
+            reader->damaged++;
+            reader->next = count;
+            break;
+        }
+        fx_buffer_append(&reader->pending, &reader->next, sizeof reader->next);
+    }
     reader->damaged += reader->pending.failed;
 }
 

@@ -3,12 +3,19 @@
 #include "core/clock.h"
 #include "core/error.h"
 #include "core/file.h"
+#include "core/lateness.h"
 
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
+
+/* A moment at which the thread looked for events, by the wall and by its queue clock. */
+typedef struct look {
+    int64_t time;
+    int64_t queued;
+} look;
 
 struct fx_loop {
     int epoll;
@@ -17,6 +24,11 @@ struct fx_loop {
     pthread_t thread;
     bool has_thread;
     atomic_bool stopping;
+
+    bool tracks_lateness;
+    int queue_clock;
+    look latest;
+    look before_event; /* the last that the event now being served can't have come before */
 };
 
 fx_loop *fx_loop_create(fx_error *error) {
@@ -24,6 +36,7 @@ fx_loop *fx_loop_create(fx_error *error) {
     if (!loop)
         return NULL;
     loop->armed_for = FX_NEVER;
+    loop->queue_clock = -1;
     loop->timer.fd = fx_timer_open(error);
     loop->epoll = epoll_create1(EPOLL_CLOEXEC);
     if (loop->epoll < 0)
@@ -39,6 +52,7 @@ void fx_loop_destroy(fx_loop *loop) {
         return;
     fx_loop_stop_thread(loop);
     fx_close(loop->timer.fd);
+    fx_close(loop->queue_clock);
     fx_close(loop->epoll);
     free(loop);
 }
@@ -59,6 +73,34 @@ void fx_loop_remove(fx_loop *loop, const fx_watch *watch) {
     epoll_ctl(loop->epoll, EPOLL_CTL_DEL, watch->fd, NULL);
 }
 
+void fx_loop_track_lateness(fx_loop *loop) {
+    loop->tracks_lateness = true;
+}
+
+int64_t fx_loop_lateness(const fx_loop *loop, int64_t stamp) {
+    if (!loop->before_event.time)
+        return 0;
+    int64_t busy = stamp - loop->before_event.time;
+    int64_t queued = fx_queue_clock_read(loop->queue_clock) - loop->before_event.queued;
+    return busy > queued ? busy : queued;
+}
+
+/* An event that is there already may have come at any time since the last look. */
+static int await_tracking(fx_loop *loop, struct epoll_event *event) {
+    if (!loop->latest.time)
+        loop->queue_clock = fx_queue_clock_open();
+    look now = {fx_clock_read(), fx_queue_clock_read(loop->queue_clock)};
+    int count = epoll_wait(loop->epoll, event, 1, 0);
+    if (count == 0) {
+        count = epoll_wait(loop->epoll, event, 1, -1);
+        now.time = fx_clock_read();
+        loop->latest = now;
+    }
+    loop->before_event = loop->latest;
+    loop->latest = now;
+    return count;
+}
+
 void fx_loop_turn(fx_loop *loop, int64_t deadline) {
     if (deadline != loop->armed_for) {
         fx_timer_arm(loop->timer.fd, deadline);
@@ -66,7 +108,9 @@ void fx_loop_turn(fx_loop *loop, int64_t deadline) {
     }
     /* One at a time, so that a callback may free any watch. */
     struct epoll_event event;
-    if (epoll_wait(loop->epoll, &event, 1, -1) != 1)
+    int count = loop->tracks_lateness ? await_tracking(loop, &event)
+                                      : epoll_wait(loop->epoll, &event, 1, -1);
+    if (count != 1)
         return;
     const fx_watch *watch = event.data.ptr;
     if (watch->ready)
@@ -84,6 +128,7 @@ bool fx_loop_start_thread(fx_loop *loop, fx_error *error) {
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
+    sigdelset(&all, SIGBUS); /* blocked, a fault would be fatal whatever its handler */
     atomic_store(&loop->stopping, false);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     loop->has_thread = pthread_create(&loop->thread, NULL, turn_until_stopped, loop) == 0;

@@ -30,6 +30,12 @@ void fx_loop_remove(fx_loop *loop, const fx_watch *watch);
 /* Serves one descriptor, or returns at the deadline. */
 void fx_loop_turn(fx_loop *loop, int64_t deadline);
 
+/* Call it before the first turn. Each turn then costs two more system calls before it sleeps. */
+void fx_loop_track_lateness(fx_loop *loop);
+
+/* In a callback, straight after its stamp: at most how long before that its event came. */
+int64_t fx_loop_lateness(const fx_loop *loop, int64_t stamp);
+
 /* Turns the loop on a thread of its own, with signals blocked, until fx_loop_stop_thread. */
 bool fx_loop_start_thread(fx_loop *loop, fx_error *error);
 void fx_loop_stop_thread(fx_loop *loop);

@@ -49,7 +49,7 @@ typedef struct fx_clipboard {
     void *owner;
 
     bool is_destination; /* the app leaves its text here, and types nothing */
-    void (*changed)(void *observer, int64_t time);
+    void (*changed)(void *observer, int64_t time, int64_t lateness);
     void *observer;
 } fx_clipboard;
 

@@ -1,5 +1,8 @@
 #include "typestub/key_effect.h"
 
+#include "core/file.h"
+#include "core/lateness.h"
+
 #include <stdlib.h>
 
 static fx_key_effect shortcut(uint32_t symbol) {
@@ -44,8 +47,13 @@ fx_key_effect fx_key_effect_in(struct xkb_state *state, uint32_t key) {
 static void paste(fx_typist *typist) {
     const fx_link *link = typist->host->link;
     const fx_clipboard *clipboard = typist->host->clipboard;
+    int clock = fx_queue_clock_open();
+    int64_t queued = fx_queue_clock_read(clock);
     char *text = clipboard->paste ? clipboard->paste(clipboard->owner, &typist->last_paste) : NULL;
+    queued = fx_queue_clock_read(clock) - queued;
+    fx_close(clock);
     if (text) {
+        fx_link_note_lateness(link, typist->last_paste, queued, "a paste");
         fx_link_note_route(link, FX_COMPONENT_TYPING, "paste");
         fx_log_text(&link->log, FX_EVENT_TYPED, typist->last_paste, 0, text);
     } else {

@@ -1,15 +1,17 @@
 /* For an app that types nothing, and leaves its text on the clipboard. */
+#include "core/lateness.h"
 #include "typestub/route.h"
 
 #include <stdlib.h>
 
-static void on_change(void *context, int64_t time) {
+static void on_change(void *context, int64_t time, int64_t lateness) {
     const fx_route *route = context;
     const fx_route_host *host = route->host;
     int64_t arrival = 0;
     char *text = host->clipboard->paste(host->clipboard->owner, &arrival);
     if (!text)
         return;
+    fx_link_note_lateness(host->link, time, lateness, "the clipboard");
     fx_link_note_route(host->link, FX_COMPONENT_TYPING, route->table->name);
     fx_log_values(&host->link->log, FX_EVENT_ERASED, time, FX_VALUES(INT64_MAX));
     fx_log_text(&host->link->log, FX_EVENT_TYPED, time, 0, text);
@@ -22,6 +24,7 @@ static bool available(const fx_route_host *host) {
 
 static bool init(fx_route *route, fx_error *error) {
     (void)error;
+    fx_loop_track_lateness(route->host->loop);
     route->host->clipboard->changed = on_change;
     route->host->clipboard->observer = route;
     return true;

@@ -3,6 +3,7 @@
 #include "core/clock.h"
 #include "core/error.h"
 #include "core/file.h"
+#include "core/lateness.h"
 #include "typestub/key_effect.h"
 #include "typestub/route.h"
 #include "typestub/wayland_window.h"
@@ -16,7 +17,7 @@ typedef struct wayland_route {
     fx_wayland_window window;
     fx_watch events;
     fx_typist typist;
-    int64_t read_time;
+    int64_t read_time, lateness;
     bool has_focus;
 
     struct xkb_context *xkb;
@@ -60,6 +61,7 @@ static void on_key(void *context, struct wl_keyboard *keyboard, uint32_t serial,
     const uint32_t *held = self->modifiers;
     xkb_state_update_mask(self->state, held[0], held[1], held[2], 0, 0, held[3]);
     fx_key_effect effect = fx_key_effect_in(self->state, key);
+    fx_link_note_lateness(self->base.host->link, self->read_time, self->lateness, "a typed key");
     fx_typist_apply(&self->typist, &effect, self->read_time);
 }
 
@@ -97,7 +99,7 @@ static void on_selection(void *context, struct wl_data_device *device,
     pthread_mutex_unlock(&self->offer_lock);
     const fx_clipboard *clipboard = self->base.host->clipboard;
     if (offer && clipboard->changed)
-        clipboard->changed(clipboard->observer, self->read_time);
+        clipboard->changed(clipboard->observer, self->read_time, self->lateness);
 }
 
 static char *paste(void *context, int64_t *arrival) {
@@ -128,6 +130,7 @@ static void on_events(void *context) {
     struct wl_display *display = self->window.display;
     bool alive = wl_display_prepare_read(display) != 0 || wl_display_read_events(display) == 0;
     self->read_time = fx_clock_read();
+    self->lateness = fx_loop_lateness(self->base.host->loop, self->read_time);
     if (!alive || wl_display_dispatch_pending(display) < 0)
         fx_loop_remove(self->base.host->loop, &self->events);
     wl_display_flush(display);
@@ -144,6 +147,7 @@ static bool init(fx_route *route, fx_error *error) {
                                                           .selection = on_selection};
     wayland_route *self = (wayland_route *)route;
     fx_wayland_window *window = &self->window;
+    fx_loop_track_lateness(route->host->loop);
     pthread_mutex_init(&self->offer_lock, NULL);
     self->typist = (fx_typist){.host = route->host, .route = route->table->name};
     self->xkb = xkb_context_new(XKB_CONTEXT_NO_ENVIRONMENT_NAMES);

@@ -11,7 +11,7 @@ from pathlib import Path
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = SOURCE / "build-test"
 PATIENCE = 240
-MACHINE_FAULTS = {"kit_late", "microphone_overrun"}
+MACHINE_FAULTS = {"kit_late", "microphone_overrun", "recording_incomplete"}
 NOBODY = pwd.getpwnam("nobody")
 AS_USER = dict(user=NOBODY.pw_uid, group=NOBODY.pw_gid, extra_groups=[]) if os.geteuid() == 0 else {}
 
@@ -90,7 +90,7 @@ class Rig:
     def run(self, line, **more):
         """One run of one trial unless the line says otherwise, with results in a new folder."""
         words = shlex.split(line)
-        command = [words.pop(0)] if words[0] == "compare" else []
+        command = [words.pop(0)] if words[0] in ("compare", "profile") else []
         out = next(self.outs)
         defaults = ["-o", out, "--runs", "1", "--trials", "1", "--timeout", "60"]
         return self.finish(self.start(command + defaults + words, **more), out)
