@@ -2,8 +2,9 @@
 #include <fixture/signpost.h>
 
 #include "core/clock.h"
-#include "core/link.h"
+#include "core/hold.h"
 
+#include <errno.h>
 #include <pthread.h>
 
 #ifndef FX_PRIVATE_HAS_PROBES
@@ -13,6 +14,7 @@
 int fx_signposts_recording;
 
 static const fx_link *run;
+static fx_hold *hold;
 
 /* The initial-exec model never allocates, which an audio callback must not. */
 static _Thread_local int32_t cached_thread __attribute__((tls_model("initial-exec")));
@@ -27,8 +29,17 @@ __attribute__((constructor(101))) static void join_run(void) {
     if (!run)
         return;
     fx_link_prefault(run);
+    hold = fx_hold_map(run, false);
     pthread_atfork(NULL, NULL, forget_thread);
     fx_signposts_recording = 1;
+}
+
+static void ring(int64_t time) {
+    int saved_errno = errno;
+    fx_link_ring(run);
+    if (hold)
+        fx_hold_wait(hold, time);
+    errno = saved_errno;
 }
 
 void fx_signpost_record(int type, const char *name, double value) {
@@ -46,7 +57,7 @@ void fx_signpost_record(int type, const char *name, double value) {
     else
         fx_log_text(&run->log, kind, time, bits, name);
     if (fx_link_awaits(run, name))
-        fx_link_ring(run);
+        ring(time);
 }
 
 void fx_signpost_event(const char *name) {
