@@ -12,7 +12,8 @@
 enum {
     DAY = 24 * 60 * 60,
     HOST_LIMIT = 256,
-    CACHED_HOSTS = 32
+    CACHED_HOSTS = 32,
+    READ_AHEAD = 96 * 1024
 };
 
 struct fx_authority {
@@ -153,6 +154,9 @@ fx_authority *fx_authority_create(fx_error *error) {
     SSL_CTX_set_mode(authority->context, SSL_MODE_ENABLE_PARTIAL_WRITE |
                                              SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER |
                                              SSL_MODE_NO_AUTO_CHAIN);
+    /* Or each record would take two system calls. */
+    SSL_CTX_set_read_ahead(authority->context, 1);
+    SSL_CTX_set_default_read_buffer_len(authority->context, READ_AHEAD);
     /* So that no dictation pays for minting the usual ones. */
     static const char *const hosts[] = {"api.openai.com", "api.groq.com", "api.mistral.ai",
                                         "api.deepgram.com", "api.elevenlabs.io"};
@@ -178,12 +182,13 @@ const char *fx_authority_pem(const fx_authority *authority) {
     return authority->pem.data;
 }
 
-SSL *fx_authority_accept(fx_authority *authority, int socket) {
+SSL *fx_authority_accept(fx_authority *authority, BIO *socket) {
     SSL *session = SSL_new(authority->context);
-    if (!session || !SSL_set_fd(session, socket)) {
-        SSL_free(session);
+    if (!session) {
+        BIO_free(socket);
         return NULL;
     }
+    SSL_set_bio(session, socket, socket);
     SSL_set_accept_state(session);
     return session;
 }

@@ -12,7 +12,8 @@ void fx_authority_destroy(fx_authority *authority);
 
 const char *fx_authority_pem(const fx_authority *authority);
 
-/* A server's session on a socket. A host's certificate is minted when it is first asked for. */
-SSL *fx_authority_accept(fx_authority *authority, int socket);
+/* A server's session over `socket`, which it takes over, and which must tell its descriptor.
+ * A host's certificate is minted when it is first asked for. */
+SSL *fx_authority_accept(fx_authority *authority, BIO *socket);
 
 #endif

@@ -1,10 +1,17 @@
 /* One client: moves bytes between its socket and its protocol, and stamps them on the way. */
 #include "core/clock.h"
 #include "core/file.h"
+#include "netstub/lateness.h"
 #include "netstub/protocol.h"
 #include "netstub/transport.h"
 
 #include <stdlib.h>
+
+enum {
+    SURPLUS_LIMIT = 16,
+    INPUT_SIZE = 64 * 1024,
+    LONGEST_READ = 256 * 1024 /* so that what was read is still cached when it is searched */
+};
 
 typedef struct fx_connection {
     struct fx_connection *next;
@@ -15,8 +22,9 @@ typedef struct fx_connection {
     fx_watch timer;
     int64_t armed_for;
     size_t sent;
-    size_t parsed, filled;
-    char input[64 * 1024];
+    int64_t last_turn; /* since then, whatever is waiting has waited for the stub */
+    fx_span unparsed;
+    char input[]; /* INPUT_SIZE bytes, not zeroed */
 } fx_connection;
 
 static void close_connection(fx_connection *self) {
@@ -38,15 +46,39 @@ static void close_connection(fx_connection *self) {
     free(self);
 }
 
+static void take_turn(fx_connection *self, int64_t due, const char *what) {
+    int64_t since = due > self->last_turn ? due : self->last_turn;
+    self->last_turn = fx_netstub_check_lateness(self->wire.stub, since, what);
+}
+
+static void log_distrust(const fx_connection *self) {
+    char host[FX_ADDRESS_SIZE];
+    fx_hide_keys(fx_transport_tls_host(&self->transport), host, sizeof host);
+    fx_link_announce_text(self->wire.stub->link, FX_EVENT_TLS_REFUSED, fx_now(), 0, host);
+}
+
+static void parse(fx_connection *self) {
+    fx_protocol *protocol = self->wire.protocol;
+    size_t used = protocol->table->consume(protocol, self->unparsed.bytes, self->unparsed.size);
+    self->unparsed = (fx_span){self->unparsed.bytes + used, self->unparsed.size - used};
+}
+
 static ssize_t receive(fx_connection *self) {
     fx_wire *wire = &self->wire;
-    ssize_t count = fx_transport_read(&self->transport, self->input, sizeof self->input);
-    wire->read_time = fx_clock_read();
-    self->parsed = 0;
-    self->filled = count > 0 ? (size_t)count : 0;
+    size_t size = INPUT_SIZE;
+    char *room = wire->protocol && wire->protocol->table->room
+                     ? wire->protocol->table->room(wire->protocol, &size)
+                     : NULL;
+    char *place = room ? room : self->input;
+    ssize_t count =
+        fx_transport_read(&self->transport, place, size < LONGEST_READ ? size : LONGEST_READ);
+    self->unparsed = (fx_span){place, count > 0 ? (size_t)count : 0};
+    /* A TLS handshake takes bytes too, though it gives none. */
+    if (count > 0 || self->transport.arrival != wire->read_time)
+        take_turn(self, self->transport.arrival, "a request");
+    wire->read_time = self->transport.arrival;
     if (count == FX_TRANSPORT_DISTRUSTED && wire->stub->link)
-        fx_link_announce_text(wire->stub->link, FX_EVENT_TLS_REFUSED, wire->read_time, 0,
-                              fx_transport_tls_host(&self->transport));
+        log_distrust(self);
     if (count > 0 && !wire->protocol) {
         wire->tls = self->transport.tls != NULL;
         wire->protocol =
@@ -70,6 +102,7 @@ static ssize_t send_output(fx_connection *self) {
     size_t left = wire->output.size - self->sent;
     size_t last_part = SSL3_RT_MAX_PLAIN_LENGTH;
     if (wire->stamp.status && left <= last_part) {
+        take_turn(self, wire->stamp.due, "a reply");
         if (wire->stub->link)
             log_reply(wire->stub->link, &wire->stamp);
         wire->stamp = (fx_stamp){0};
@@ -107,7 +140,7 @@ static void enter_tunnel(fx_connection *self) {
     self->wire.protocol->table->destroy(self->wire.protocol);
     self->wire.protocol = NULL;
     self->wire.tunnels = self->transport.sniffed = false;
-    self->parsed = self->filled;
+    self->unparsed.size = 0;
 }
 
 static void serve(fx_connection *self) {
@@ -117,17 +150,18 @@ static void serve(fx_connection *self) {
     while (outcome > 0) {
         if (wire->protocol && wire->output.size == 0 && !wire->closing)
             next_due = wire->protocol->table->produce(wire->protocol);
-        if (wire->output.failed || (wire->closing && wire->output.size == 0))
+        if (wire->output.failed)
             outcome = FX_TRANSPORT_CLOSED;
+        else if (wire->closing && wire->output.size == 0)
+            outcome = wire->lingers ? fx_transport_discard(&self->transport) : FX_TRANSPORT_CLOSED;
         else if (wire->output.size > 0)
             outcome = send_output(self);
         else if (wire->tunnels && wire->protocol)
             enter_tunnel(self);
         else if (wire->holds_input)
             outcome = FX_TRANSPORT_AWAITS_READ;
-        else if (wire->protocol && self->parsed < self->filled)
-            self->parsed += wire->protocol->table->consume(
-                wire->protocol, self->input + self->parsed, self->filled - self->parsed);
+        else if (wire->protocol && self->unparsed.size > 0)
+            parse(self);
         else
             outcome = receive(self);
     }
@@ -135,7 +169,7 @@ static void serve(fx_connection *self) {
     if (outcome == FX_TRANSPORT_AWAITS_WRITE && wake_at(self, FX_NEVER))
         want(self, FX_WANT_WRITE);
     else if (outcome == FX_TRANSPORT_AWAITS_READ &&
-             wake_at(self, wire->output.size ? FX_NEVER : next_due))
+             wake_at(self, wire->output.size || wire->closing ? FX_NEVER : next_due))
         want(self, wire->holds_input ? FX_WANT_NOTHING : FX_WANT_READ);
     else
         close_connection(self);
@@ -143,6 +177,8 @@ static void serve(fx_connection *self) {
 
 static void on_socket_ready(void *context) {
     fx_connection *self = context;
+    if (self->interest == FX_WANT_WRITE)
+        self->last_turn = fx_clock_read(); /* it was the client that kept the stub waiting */
     if (self->interest == FX_WANT_NOTHING)
         close_connection(self); /* only a hang-up is reported then */
     else
@@ -154,17 +190,17 @@ static void on_due(void *context) {
 }
 
 void fx_connection_open(fx_netstub *stub, int socket) {
-    fx_connection *self =
-        stub->connection_count < FX_CONNECTION_LIMIT ? calloc(1, sizeof *self) : NULL;
+    bool has_room = stub->connection_count < FX_CONNECTION_LIMIT + SURPLUS_LIMIT;
+    fx_connection *self = has_room ? malloc(sizeof *self + INPUT_SIZE) : NULL;
     if (!self) {
-        if (stub->link)
-            fx_log_text(&stub->link->log, FX_EVENT_WARNING, fx_now(), 0,
-                        "The stub refused a connection: the app holds 256 open already.");
+        fx_netstub_log_refusal(stub, "a connection",
+                               has_room ? "memory ran out" : FX_TOO_MANY_CONNECTIONS, fx_now());
         fx_close(socket);
         return;
     }
-    self->wire.stub = stub;
-    self->next = stub->connections;
+    *self = (fx_connection){
+        .next = stub->connections,
+        .wire = {.stub = stub, .is_surplus = stub->connection_count >= FX_CONNECTION_LIMIT}};
     stub->connections = self;
     stub->connection_count++;
     fx_transport_init(&self->transport, socket, stub->authority);

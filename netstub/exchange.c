@@ -1,11 +1,17 @@
 /* What the stub answers, and what it remembers. */
 #include "core/clock.h"
 #include "core/error.h"
-#include "netstub/stub.h"
+#include "netstub/protocol.h"
 
 #include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+#define LONGEST_DELAY (24 * 3600 * FX_SECOND)
+
+enum {
+    METHOD_SIZE = 20
+};
 
 bool fx_netstub_set_transcript(fx_netstub *stub, const char *text, fx_error *error) {
     json_t *valid = json_string(text);
@@ -65,11 +71,16 @@ static void keep(fx_netstub *stub, fx_message *message) {
     pthread_cond_broadcast(&stub->request_arrived);
 }
 
-static const char *transcript_of(const fx_netstub *stub) {
+static const char *transcript_of(fx_netstub *stub) {
     if (stub->transcript.size > 0)
         return stub->transcript.data;
-    const char *of_trial = stub->link ? stub->link->control->transcript : NULL;
-    return of_trial && memchr(of_trial, '\0', FX_TRANSCRIPT_LIMIT) ? of_trial : "Hello world.";
+    if (!stub->link)
+        return "Hello world.";
+    /* Copied, since the app can write over it at any moment. */
+    const char *shared = stub->link->control->transcript;
+    fx_buffer_clear(&stub->run_transcript);
+    fx_buffer_append(&stub->run_transcript, shared, strnlen(shared, FX_TRANSCRIPT_LIMIT - 1));
+    return fx_buffer_text(&stub->run_transcript);
 }
 
 void fx_netstub_keep(fx_netstub *stub, fx_message *message) {
@@ -87,11 +98,9 @@ void fx_netstub_copy_transcript(fx_netstub *stub, fx_buffer *copy) {
     pthread_mutex_unlock(&stub->lock);
 }
 
-void fx_request_address(const fx_request *request, const char *scheme,
-                        char address[FX_ADDRESS_SIZE]) {
-    size_t path_length = strcspn(request->path, "?");
-    snprintf(address, FX_ADDRESS_SIZE, "%.4s%s://%.100s%.*s", scheme, request->tls ? "s" : "",
-             request->host, path_length < 200 ? (int)path_length : 200, request->path);
+int64_t fx_netstub_reply_delay(const fx_netstub *stub) {
+    int64_t delay = stub->link ? atomic_load(&stub->link->control->reply_delay) : 0;
+    return delay < 0 ? 0 : delay < LONGEST_DELAY ? delay : LONGEST_DELAY;
 }
 
 uint32_t fx_netstub_log_request(const fx_netstub *stub, const char *line, int64_t time) {
@@ -130,11 +139,10 @@ uint32_t fx_netstub_exchange(fx_netstub *stub, fx_request *request, const char *
         return 0;
     }
     if (response->carries_transcript)
-        response->delay += atomic_load(&stub->link->control->reply_delay);
-    char address[FX_ADDRESS_SIZE];
-    char line[FX_ADDRESS_SIZE + 32];
-    fx_request_address(request, "http", address);
-    snprintf(line, sizeof line, "%.20s %s", request->method, address);
+        response->delay = fx_due_after(response->delay, fx_netstub_reply_delay(stub));
+    char line[METHOD_SIZE + FX_ADDRESS_SIZE];
+    fx_hide_keys(request->method, line, METHOD_SIZE);
+    fx_request_address(request, "http", stpcpy(line + strlen(line), " "));
     fx_link_note_route(stub->link, FX_COMPONENT_NETWORK, request->tls ? "https" : "http");
     if (protocol)
         fx_link_note_route(stub->link, FX_COMPONENT_NETWORK, protocol);

@@ -32,10 +32,13 @@ static int unpack(const fx_buffer *packed, fx_buffer *plain) {
     return result;
 }
 
+bool fx_message_is_packed(const fx_message *message) {
+    const char *encoding = fx_request_header(&message->request, "Content-Encoding");
+    return encoding && *encoding && strcasecmp(encoding, "identity") != 0;
+}
+
 void fx_message_decode(fx_message *message, fx_response *response) {
     const char *encoding = fx_request_header(&message->request, "Content-Encoding");
-    if (!encoding || !*encoding || message->body.size == 0 || strcasecmp(encoding, "identity") == 0)
-        return;
     if (strcasecmp(encoding, "gzip") != 0 && strcasecmp(encoding, "deflate") != 0) {
         fx_response_refuse(response, 415, "Content-Encoding is not gzip or deflate");
         return;

@@ -1,5 +1,6 @@
 /* HTTP/1.1: reads a request whole, sends its reply when that is due, and goes on. */
 #include "core/clock.h"
+#include "netstub/body.h"
 #include "netstub/protocol.h"
 
 #include <http_parser.h>
@@ -12,6 +13,7 @@ typedef enum fx_http1_progress {
     FX_HTTP1_COMPLETE,
     FX_HTTP1_MALFORMED,
     FX_HTTP1_TOO_LARGE,
+    FX_HTTP1_HEADERS_TOO_LARGE,
 } fx_http1_progress;
 
 typedef struct fx_http1 {
@@ -21,6 +23,7 @@ typedef struct fx_http1 {
     fx_message message;
     fx_http1_progress progress;
     bool in_value;
+    size_t body_left; /* of a body whose length was told */
     bool keep_alive;
     fx_response response;
     uint32_t request_id;
@@ -52,7 +55,9 @@ static int add_header_text(fx_http1 *http, bool is_value, const char *bytes, siz
         fx_buffer_append(&http->message.headers, "", 1);
     http->in_value = is_value;
     fx_buffer_append(&http->message.headers, bytes, size);
-    return http->message.headers.size > 2 * HTTP_MAX_HEADER_SIZE; /* trailers count too */
+    if (http->message.headers.size > FX_HEADER_LIMIT) /* trailers count too */
+        http->progress = FX_HTTP1_HEADERS_TOO_LARGE;
+    return http->progress == FX_HTTP1_HEADERS_TOO_LARGE;
 }
 
 static int on_name(http_parser *parser, const char *bytes, size_t size) {
@@ -64,26 +69,25 @@ static int on_value(http_parser *parser, const char *bytes, size_t size) {
 }
 
 static int on_headers_end(http_parser *parser) {
-    fx_message *message = &((fx_http1 *)parser->data)->message;
-    if (parser->flags & F_CONTENTLENGTH) {
-        if (parser->content_length > FX_BODY_LIMIT)
-            return halt(parser, FX_HTTP1_TOO_LARGE);
-        fx_buffer_reserve(&message->body, parser->content_length);
-    }
+    fx_http1 *http = parser->data;
+    fx_message *message = &http->message;
+    bool has_length = (parser->flags & F_CONTENTLENGTH) && !(parser->flags & F_CHUNKED);
+    if (has_length && parser->content_length > FX_BODY_LIMIT)
+        return halt(parser, FX_HTTP1_TOO_LARGE);
+    http->body_left = has_length ? parser->content_length : 0;
+    fx_body_begin(http->wire->stub, message, http->body_left);
     /* Only the response decides whether the protocol changes. */
     parser->upgrade = 0;
     const char *expectation = fx_request_header(&message->request, "Expect");
     if (expectation && strcasecmp(expectation, "100-continue") == 0)
-        ((fx_http1 *)parser->data)->progress = FX_HTTP1_AWAITS_CONTINUE;
+        http->progress = FX_HTTP1_AWAITS_CONTINUE;
     return 0;
 }
 
 static int on_body(http_parser *parser, const char *bytes, size_t size) {
-    fx_buffer *body = &((fx_http1 *)parser->data)->message.body;
-    if (body->size + size > FX_BODY_LIMIT)
-        return halt(parser, FX_HTTP1_TOO_LARGE);
-    fx_buffer_append(body, bytes, size);
-    return body->failed ? halt(parser, FX_HTTP1_TOO_LARGE) : 0;
+    fx_http1 *http = parser->data;
+    http->body_left -= http->body_left ? size : 0;
+    return fx_body_append(&http->message, bytes, size) ? 0 : halt(parser, FX_HTTP1_TOO_LARGE);
 }
 
 static int on_end(http_parser *parser) {
@@ -102,7 +106,7 @@ static void strip_origin(fx_buffer *target) {
     static const char scheme[] = "http://";
     if (strncasecmp(fx_buffer_text(target), scheme, strlen(scheme)) != 0)
         return;
-    size_t origin = strlen(scheme) + strcspn(target->data + strlen(scheme), "/");
+    size_t origin = strlen(scheme) + strcspn(target->data + strlen(scheme), "/?#");
     memmove(target->data, target->data + origin, target->size - origin);
     fx_buffer_truncate(target, target->size - origin);
 }
@@ -114,10 +118,17 @@ static void prepare_reply(fx_http1 *http) {
     fx_buffer_clear(&response->body);
     if (http->progress == FX_HTTP1_TOO_LARGE)
         fx_response_refuse(response, 413, FX_BODY_TOO_LARGE);
+    else if (http->progress == FX_HTTP1_HEADERS_TOO_LARGE)
+        fx_response_refuse(response, 431, FX_HEADERS_TOO_LARGE);
     else if (http->progress == FX_HTTP1_MALFORMED)
-        fx_response_refuse(response, 400, "this is not HTTP/1.1, or its headers are over 80 KiB");
+        fx_response_refuse(response, 400, "this is not HTTP/1.1");
+    else if (wire->is_surplus)
+        fx_response_refuse(response, 503, FX_TOO_MANY_CONNECTIONS);
     else
-        fx_message_decode(&http->message, response);
+        fx_body_end(&http->message, response);
+    http->keep_alive &= !wire->is_surplus;
+    http->body_left = 0;
+    wire->lingers = http->progress != FX_HTTP1_COMPLETE;
     strip_origin(&http->message.target);
     fx_message_seal(&http->message, http_method_str(http->parser.method), wire->tls,
                     wire->read_time);
@@ -147,7 +158,9 @@ static size_t consume(fx_protocol *base, const char *bytes, size_t size) {
     size_t used = http_parser_execute(&http->parser, &settings, bytes, size);
     if (HTTP_PARSER_ERRNO(&http->parser) == HPE_PAUSED)
         http_parser_pause(&http->parser, 0);
-    if (HTTP_PARSER_ERRNO(&http->parser) != HPE_OK)
+    if (HTTP_PARSER_ERRNO(&http->parser) == HPE_HEADER_OVERFLOW)
+        http->progress = FX_HTTP1_HEADERS_TOO_LARGE;
+    if (HTTP_PARSER_ERRNO(&http->parser) != HPE_OK && http->progress != FX_HTTP1_HEADERS_TOO_LARGE)
         http->progress = FX_HTTP1_MALFORMED;
     if (http->progress == FX_HTTP1_AWAITS_CONTINUE)
         fx_buffer_printf(&http->wire->output, "HTTP/1.1 100 Continue\r\n\r\n");
@@ -159,15 +172,43 @@ static size_t consume(fx_protocol *base, const char *bytes, size_t size) {
     return used;
 }
 
+static char *room(fx_protocol *base, size_t *size) {
+    const fx_http1 *http = (fx_http1 *)base;
+    const fx_buffer *body = &http->message.body;
+    if (http->body_left == 0 || body->failed)
+        return NULL;
+    *size = http->body_left;
+    return body->data + body->size;
+}
+
+static void put_text(fx_buffer *output, const char *text) {
+    fx_buffer_append(output, text, strlen(text));
+}
+
+static void put_number(fx_buffer *output, size_t number) {
+    char digits[24];
+    char *first = digits + sizeof digits;
+    do
+        *--first = (char)('0' + number % 10);
+    while (number /= 10);
+    fx_buffer_append(output, first, (size_t)(digits + sizeof digits - first));
+}
+
+/* Without printf, which would be a large part of the stub's own time.
+ */
 static void write_response(const fx_http1 *http, fx_buffer *output) {
     const fx_response *response = &http->response;
     bool bodiless = response->status == 204 || response->status == 304;
-    fx_buffer_printf(
-        output,
-        "HTTP/1.1 %d %s\r\nContent-Type: %s\r\nContent-Length: %zu\r\nConnection: %s\r\n\r\n",
-        response->status, http_status_str((enum http_status)response->status),
-        response->content_type, bodiless ? 0 : response->body.size,
-        http->keep_alive ? "keep-alive" : "close");
+    put_text(output, "HTTP/1.1 ");
+    put_number(output, (size_t)response->status);
+    put_text(output, " ");
+    put_text(output, http_status_str((enum http_status)response->status));
+    put_text(output, "\r\nContent-Type: ");
+    put_text(output, response->content_type);
+    put_text(output, "\r\nContent-Length: ");
+    put_number(output, bodiless ? 0 : response->body.size);
+    put_text(output, http->keep_alive ? "\r\nConnection: keep-alive\r\n\r\n"
+                                      : "\r\nConnection: close\r\n\r\n");
     if (!bodiless && http->parser.method != HTTP_HEAD)
         fx_buffer_append(output, response->body.data, response->body.size);
 }
@@ -176,6 +217,7 @@ static void destroy(fx_protocol *base) {
     fx_http1 *http = (fx_http1 *)base;
     if (http->successor)
         http->successor->table->destroy(http->successor);
+    fx_body_release(http->wire->stub, &http->message);
     fx_message_finish(&http->message);
     fx_buffer_finish(&http->response.body);
     free(http);
@@ -190,6 +232,7 @@ static int64_t produce(fx_protocol *base) {
     if (fx_clock_read() < http->reply_due)
         return http->reply_due;
     wire->holds_input = false;
+    fx_body_release(wire->stub, &http->message);
     if (response->drops) {
         wire->closing = true;
     } else if (http->successor) {
@@ -200,14 +243,15 @@ static int64_t produce(fx_protocol *base) {
         destroy(base);
     } else {
         write_response(http, &wire->output);
-        wire->stamp = (fx_stamp){http->request_id, response->status, response->carries_transcript};
+        wire->stamp = (fx_stamp){http->request_id, response->status, response->carries_transcript,
+                                 http->reply_due};
         wire->closing = !http->keep_alive;
     }
     return FX_NEVER;
 }
 
 fx_protocol *fx_http1_open(fx_wire *wire) {
-    static const fx_protocol_table table = {consume, produce, destroy};
+    static const fx_protocol_table table = {consume, produce, destroy, room};
     fx_http1 *http = calloc(1, sizeof *http);
     if (!http)
         return NULL;

@@ -1,4 +1,5 @@
 /* HTTP/2: each stream's request is read whole, and answered when its own reply is due. */
+#include "netstub/body.h"
 #include "netstub/protocol.h"
 
 #include <nghttp2/nghttp2.h>
@@ -8,7 +9,6 @@
 
 enum {
     STREAM_LIMIT = 100,
-    HEADER_LIMIT = 80 * 1024,
     WINDOW = 1 << 30, /* more than any body, so that no upload waits for credit */
 };
 
@@ -20,7 +20,8 @@ typedef struct stream {
     uint32_t request_id;
     bool is_read;
     bool is_head;
-    int64_t reply_due; /* FX_NEVER unless a reply is held */
+    bool holds_reply;
+    int64_t reply_due;
     size_t sent;
 } stream;
 
@@ -35,7 +36,8 @@ static stream *find_stream(const http2 *self, int32_t id) {
     return nghttp2_session_get_stream_user_data(self->session, id);
 }
 
-static void free_stream(stream *gone) {
+static void free_stream(const http2 *self, stream *gone) {
+    fx_body_release(self->wire->stub, &gone->message);
     fx_message_finish(&gone->message);
     fx_buffer_finish(&gone->response.body);
     free(gone);
@@ -52,7 +54,7 @@ static int on_begin(nghttp2_session *session, const nghttp2_frame *frame, void *
     stream *added = malloc(sizeof *added);
     if (!added)
         return NGHTTP2_ERR_CALLBACK_FAILURE;
-    *added = (stream){.id = frame->hd.stream_id, .response.status = 200, .reply_due = FX_NEVER};
+    *added = (stream){.id = frame->hd.stream_id, .response.status = 200};
     stream **last = &self->streams;
     while (*last)
         last = &(*last)->next;
@@ -72,8 +74,8 @@ static int on_header(nghttp2_session *session, const nghttp2_frame *frame, const
     const char *text = (const char *)name;
     if (strcmp(text, ":path") == 0) {
         fx_buffer_append(&message->target, value, value_size);
-    } else if (message->headers.size + name_size + value_size > HEADER_LIMIT) {
-        fx_response_refuse(&current->response, 400, "the headers are over 80 KiB");
+    } else if (message->headers.size + name_size + value_size > FX_HEADER_LIMIT) {
+        fx_response_refuse(&current->response, 431, FX_HEADERS_TOO_LARGE);
     } else {
         text = strcmp(text, ":authority") == 0 ? "host" : text;
         fx_buffer_append(&message->headers, text, strlen(text) + 1);
@@ -86,10 +88,12 @@ static void prepare_reply(const http2 *self, stream *current) {
     fx_wire *wire = self->wire;
     fx_message *message = &current->message;
     const char *method = fx_request_header(&message->request, ":method");
+    if (wire->is_surplus)
+        fx_response_refuse(&current->response, 503, FX_TOO_MANY_CONNECTIONS);
     if (!current->response.complaint)
-        fx_message_decode(message, &current->response);
+        fx_body_end(message, &current->response);
     fx_message_seal(message, method ? method : "", wire->tls, wire->read_time);
-    current->is_read = true;
+    current->is_read = current->holds_reply = true;
     current->is_head = strcmp(message->request.method, "HEAD") == 0;
     current->request_id =
         fx_netstub_exchange(wire->stub, &message->request, "h2", &current->response);
@@ -105,7 +109,7 @@ static void expect_body(const http2 *self, stream *current) {
         fx_response_refuse(&current->response, 413, FX_BODY_TOO_LARGE);
         return;
     }
-    fx_buffer_reserve(&current->message.body, size);
+    fx_body_begin(self->wire->stub, &current->message, size);
     if (expectation && strcasecmp(expectation, "100-continue") == 0) {
         nghttp2_nv status = header(":status", "100");
         nghttp2_submit_headers(self->session, 0, current->id, NULL, &status, 1, NULL);
@@ -119,11 +123,7 @@ static int on_data(nghttp2_session *session, uint8_t flags, int32_t id, const ui
     stream *current = find_stream(context, id);
     if (!current || current->is_read)
         return 0;
-    fx_buffer *body = &current->message.body;
-    bool fits = body->size + size <= FX_BODY_LIMIT;
-    if (fits)
-        fx_buffer_append(body, bytes, size);
-    if (!fits || body->failed)
+    if (!fx_body_append(&current->message, bytes, size))
         fx_response_refuse(&current->response, 413, FX_BODY_TOO_LARGE);
     return 0;
 }
@@ -152,7 +152,7 @@ static int on_frame_sent(nghttp2_session *session, const nghttp2_frame *frame, v
     const stream *current = ends_stream(frame) ? find_stream(self, frame->hd.stream_id) : NULL;
     if (current)
         self->wire->stamp = (fx_stamp){current->request_id, current->response.status,
-                                       current->response.carries_transcript};
+                                       current->response.carries_transcript, current->reply_due};
     return 0;
 }
 
@@ -165,7 +165,7 @@ static int on_stream_closed(nghttp2_session *session, int32_t id, uint32_t code,
     stream *gone = *place;
     if (gone) {
         *place = gone->next;
-        free_stream(gone);
+        free_stream(context, gone);
     }
     return 0;
 }
@@ -214,8 +214,10 @@ static int64_t produce(fx_protocol *base) {
     int64_t now = fx_clock_read();
     int64_t next_due = FX_NEVER;
     for (stream *current = self->streams; current; current = current->next) {
+        if (!current->holds_reply)
+            continue;
         if (current->reply_due <= now) {
-            current->reply_due = FX_NEVER;
+            current->holds_reply = false;
             wire->closing |= current->response.drops || !submit_reply(self, current);
         } else if (current->reply_due < next_due) {
             next_due = current->reply_due;
@@ -228,8 +230,10 @@ static int64_t produce(fx_protocol *base) {
         if (size > 0)
             fx_buffer_append(&wire->output, bytes, (size_t)size);
     }
-    wire->closing |= size < 0 || (!nghttp2_session_want_read(self->session) &&
-                                  !nghttp2_session_want_write(self->session));
+    wire->lingers = wire->is_surplus && wire->stamp.status;
+    wire->closing |=
+        size < 0 || wire->lingers ||
+        (!nghttp2_session_want_read(self->session) && !nghttp2_session_want_write(self->session));
     return next_due;
 }
 
@@ -239,7 +243,7 @@ static void destroy(fx_protocol *base) {
     while (self->streams) {
         stream *gone = self->streams;
         self->streams = gone->next;
-        free_stream(gone);
+        free_stream(self, gone);
     }
     free(self);
 }
@@ -267,7 +271,7 @@ static bool start_session(http2 *self) {
 }
 
 fx_protocol *fx_http2_open(fx_wire *wire) {
-    static const fx_protocol_table table = {consume, produce, destroy};
+    static const fx_protocol_table table = {consume, produce, destroy, NULL};
     http2 *self = malloc(sizeof *self);
     if (!self)
         return NULL;

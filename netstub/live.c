@@ -63,12 +63,14 @@ void fx_live_send(fx_live *live, fx_live_kind kind, json_t *message) {
         live->has_said_goodbye = true;
     else if (!fx_append_json(&added->text, message))
         live->failed = true;
-    if (kind == FX_LIVE_ANSWER || kind == FX_LIVE_TRANSCRIPT)
-        added->stamp = (fx_stamp){live->request_id, 200, kind == FX_LIVE_TRANSCRIPT};
     if (kind == FX_LIVE_TRANSCRIPT && live->stub->link) {
-        added->due = fx_due_after(live->now, atomic_load(&live->stub->link->control->reply_delay));
+        added->due = fx_due_after(live->now, fx_netstub_reply_delay(live->stub));
         added->tells_cue = live->speech.cue;
     }
+    if (live->first && live->last->due > added->due)
+        added->due = live->last->due; /* it keeps its place behind one that is held */
+    if (kind == FX_LIVE_ANSWER || kind == FX_LIVE_TRANSCRIPT)
+        added->stamp = (fx_stamp){live->request_id, 200, kind == FX_LIVE_TRANSCRIPT, added->due};
     *(live->first ? &live->last->next : &live->first) = added;
     live->last = added;
     live->queued++;
@@ -101,6 +103,8 @@ void fx_live_note_request(fx_live *live, const char *name) {
 
 void fx_live_note_refusal(const fx_live *live, const char *name, const char *why) {
     char line[FX_ADDRESS_SIZE + 64];
-    snprintf(line, sizeof line, "%.60s %s", *name ? name : "a message to", live->address);
+    char shown[60];
+    fx_hide_keys(name, shown, sizeof shown);
+    snprintf(line, sizeof line, "%s %s", *shown ? shown : "a message to", live->address);
     fx_netstub_log_refusal(live->stub, line, why, live->now);
 }

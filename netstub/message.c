@@ -18,12 +18,15 @@ const char *fx_request_header(const fx_request *request, const char *name) {
     return NULL;
 }
 
-static fx_span uploaded_audio(const fx_request *request) {
-    const char *type = fx_request_header(request, "Content-Type");
-    if (type && (strncasecmp(type, "audio/", strlen("audio/")) == 0 ||
-                 strcasecmp(type, "application/octet-stream") == 0))
-        return (fx_span){request->body, request->body_size};
-    return fx_request_form_field(request, "file");
+bool fx_message_is_audio(const fx_message *message) {
+    const char *type = fx_request_header(&message->request, "Content-Type");
+    return type && (strncasecmp(type, "audio/", strlen("audio/")) == 0 ||
+                    strcasecmp(type, "application/octet-stream") == 0);
+}
+
+fx_span fx_request_form_field(const fx_request *request, const char *name) {
+    return fx_form_field(&((const fx_message *)request)->form,
+                         (fx_span){request->body, request->body_size}, name);
 }
 
 void fx_message_seal(fx_message *message, const char *method, bool tls, int64_t time) {
@@ -36,7 +39,8 @@ void fx_message_seal(fx_message *message, const char *method, bool tls, int64_t 
                             .body = fx_buffer_text(&message->body),
                             .body_size = message->body.size,
                             .received_ns = time};
-    fx_span audio = uploaded_audio(request);
+    fx_span audio = fx_message_is_audio(message) ? (fx_span){request->body, request->body_size}
+                                                 : fx_request_form_field(request, "file");
     request->audio = audio.bytes;
     request->audio_size = audio.size;
 }
@@ -45,12 +49,14 @@ void fx_message_clear(fx_message *message) {
     fx_buffer_clear(&message->target);
     fx_buffer_clear(&message->headers);
     fx_buffer_clear(&message->body);
+    fx_form_begin(&message->form, NULL);
 }
 
 void fx_message_finish(fx_message *message) {
     fx_buffer_finish(&message->target);
     fx_buffer_finish(&message->headers);
     fx_buffer_finish(&message->body);
+    fx_form_finish(&message->form);
 }
 
 bool fx_request_matches(const fx_request *request, const char *method, const char *pattern) {

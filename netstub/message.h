@@ -2,13 +2,15 @@
 #ifndef NETSTUB_MESSAGE_H
 #define NETSTUB_MESSAGE_H
 
-#include "core/buffer.h"
+#include "netstub/form.h"
 
 #include <fixture/netstub.h>
 
 /* Ten times what OpenAI takes. */
 #define FX_BODY_LIMIT ((size_t)256 << 20)
 #define FX_BODY_TOO_LARGE "the body is over the limit of 256 MiB"
+#define FX_HEADER_LIMIT ((size_t)80 << 10)
+#define FX_HEADERS_TOO_LARGE "the headers are over the limit of 80 KiB"
 
 /* Start from zeroes. */
 typedef struct fx_message {
@@ -16,6 +18,9 @@ typedef struct fx_message {
     fx_buffer target;
     fx_buffer headers; /* name, NUL, value, NUL, and so on */
     fx_buffer body;
+    fx_form form;
+    bool is_thinned;  /* the middle of long audio is not kept, and reads as zeroes */
+    size_t forgotten; /* up to here */
 } fx_message;
 
 typedef struct fx_response {
@@ -29,16 +34,15 @@ typedef struct fx_response {
     const char *complaint;              /* why the stub could not serve the request, or NULL */
 } fx_response;
 
-typedef struct fx_span {
-    const char *bytes; /* NULL when absent */
-    size_t size;
-} fx_span;
-
 /* `method` must be a string that outlives the message. */
 void fx_message_seal(fx_message *message, const char *method, bool tls, int64_t time);
 
-/* Undoes a Content-Encoding, before sealing. Refuses through `response` if it can't. */
+/* Undoes a Content-Encoding. Refuses through `response` if it can't. */
 void fx_message_decode(fx_message *message, fx_response *response);
+bool fx_message_is_packed(const fx_message *message);
+
+/* Whether the body is an audio file and nothing else. */
+bool fx_message_is_audio(const fx_message *message);
 void fx_message_clear(fx_message *message);
 void fx_message_finish(fx_message *message);
 

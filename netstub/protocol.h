@@ -10,6 +10,7 @@ typedef struct fx_stamp {
     uint32_t request; /* 0 if nothing asked for it */
     int status;       /* 0: nothing to log */
     bool carries_transcript;
+    int64_t due;
 } fx_stamp;
 
 typedef struct fx_protocol {
@@ -20,12 +21,14 @@ typedef struct fx_wire {
     fx_netstub *stub;
     fx_protocol *protocol; /* NULL until the client has spoken */
     bool tls;
-    int64_t read_time; /* of the bytes being consumed */
+    bool is_surplus;   /* over the limit of connections, and open only to be told so */
+    int64_t read_time; /* when the bytes being consumed reached the socket */
     fx_buffer output;
     fx_stamp stamp;   /* of the reply with which `output` ends */
     bool holds_input; /* nothing is read meanwhile */
     bool tunnels;     /* once `output` has gone, the client starts afresh, perhaps with TLS */
     bool closing;     /* once `output` has gone */
+    bool lingers;     /* the client may still be sending, and a plain close would lose `output` */
 } fx_wire;
 
 /* Both `consume` and `produce` are called only while the output is empty. */
@@ -36,7 +39,11 @@ typedef struct fx_protocol_table {
      * next will have. */
     int64_t (*produce)(fx_protocol *self);
     void (*destroy)(fx_protocol *self);
+    /* May be NULL. Gives a place for the next bytes that saves copying them, or NULL. */
+    char *(*room)(fx_protocol *self, size_t *size);
 } fx_protocol_table;
+
+#define FX_TOO_MANY_CONNECTIONS "the app is over the limit of 256 open connections"
 
 /* NULL when memory has run out. */
 fx_protocol *fx_http1_open(fx_wire *wire);

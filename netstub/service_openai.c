@@ -2,6 +2,8 @@
 #include "netstub/service.h"
 #include "netstub/words.h"
 
+#include <string.h>
+
 static json_t *describe_word(const fx_word *word) {
     return json_pack("{s:s%,s:f,s:f}", "word", word->text, word->size, "start", word->start, "end",
                      word->end);
@@ -42,7 +44,8 @@ static void transcribe(const fx_request *request, const char *transcript, fx_res
         fx_response_json(response, fx_verbose_transcription(request, transcript));
     } else if (fx_span_is(format, "text")) {
         response->content_type = "text/plain; charset=utf-8";
-        fx_buffer_printf(&response->body, "%s\n", transcript);
+        fx_buffer_append(&response->body, transcript, strlen(transcript));
+        fx_buffer_append(&response->body, "\n", 1);
     } else {
         fx_response_refuse(response, 400, "response_format is not json, text or verbose_json");
     }

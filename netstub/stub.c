@@ -3,10 +3,13 @@
 
 #include "core/error.h"
 #include "core/file.h"
+#include "netstub/transport.h"
 
+#include <errno.h>
 #include <netinet/in.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/eventfd.h>
 #include <sys/socket.h>
 
 fx_netstub *fx_netstub_create(const fx_link *link, fx_error *error) {
@@ -14,6 +17,7 @@ fx_netstub *fx_netstub_create(const fx_link *link, fx_error *error) {
     if (!stub)
         return NULL;
     stub->link = link;
+    stub->spare_descriptor = eventfd(0, EFD_CLOEXEC);
     pthread_mutex_init(&stub->lock, NULL);
     pthread_cond_init(&stub->request_arrived, NULL);
     stub->authority = fx_authority_create(error);
@@ -35,17 +39,31 @@ bool fx_netstub_add_listener(fx_netstub *stub, int fd, void (*ready)(void *), fx
     return fx_loop_add(stub->loop, &listener->watch, error);
 }
 
+/* Left waiting, the caller would keep the loop spinning. */
+static void turn_away(const fx_listener *listener) {
+    fx_netstub *stub = listener->stub;
+    fx_close(stub->spare_descriptor);
+    fx_close(accept4(listener->watch.fd, NULL, NULL, SOCK_CLOEXEC));
+    stub->spare_descriptor = eventfd(0, EFD_CLOEXEC);
+    fx_netstub_log_refusal(stub, "a connection", "no descriptor is left; raise `ulimit -n`",
+                           fx_now());
+}
+
 static void on_caller(void *context) {
     const fx_listener *listener = context;
     int socket = accept4(listener->watch.fd, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
     if (socket >= 0)
         fx_connection_open(listener->stub, socket);
+    else if (errno == EMFILE)
+        turn_away(listener);
 }
 
 /* -1 on failure. Afterwards `address` holds the port. */
 static int listen_at(void *address, socklen_t size) {
     int family = ((struct sockaddr *)address)->sa_family;
     int fd = socket(family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (fd >= 0)
+        fx_transport_prepare_listener(fd);
     /* So that the next run can have a fixed port while this one's connections wind down. */
     if (fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
         bind(fd, address, size) == 0 && listen(fd, SOMAXCONN) == 0 &&
@@ -115,6 +133,9 @@ void fx_netstub_stop(fx_netstub *stub) {
     }
     fx_buffer_finish(&stub->requests);
     fx_buffer_finish(&stub->transcript);
+    fx_buffer_finish(&stub->run_transcript);
+    fx_buffer_finish(&stub->spare_body);
+    fx_close(stub->spare_descriptor);
     fx_script_finish(&stub->script);
     fx_loop_destroy(stub->loop);
     fx_authority_destroy(stub->authority);

@@ -4,6 +4,7 @@
 
 #include "core/link.h"
 #include "core/loop.h"
+#include "netstub/address.h"
 #include "netstub/authority.h"
 #include "netstub/script.h"
 
@@ -35,6 +36,10 @@ struct fx_netstub {
     /* The serving thread's alone. */
     struct fx_connection *connections;
     size_t connection_count;
+    int spare_descriptor; /* given up to turn a caller away when there is no other */
+    fx_buffer spare_body;
+    fx_buffer run_transcript;
+    int64_t cpu_used, cpu_read_at;
     uint32_t told_cue; /* the last dictation whose transcript a WebSocket was given */
 
     pthread_mutex_t lock; /* guards the rest */
@@ -75,13 +80,8 @@ uint32_t fx_netstub_log_request(const fx_netstub *stub, const char *line, int64_
 void fx_netstub_log_refusal(const fx_netstub *stub, const char *line, const char *why,
                             int64_t time);
 
-enum {
-    FX_ADDRESS_SIZE = 320
-};
-
-/* Without the query, where some services put the key. `scheme` is the plain one. */
-void fx_request_address(const fx_request *request, const char *scheme,
-                        char address[FX_ADDRESS_SIZE]);
+/* The run's, within bounds, since the app can write over it. 0 outside a run. */
+int64_t fx_netstub_reply_delay(const fx_netstub *stub);
 
 void fx_connection_open(fx_netstub *stub, int socket);
 void fx_connections_close(fx_netstub *stub);

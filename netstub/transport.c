@@ -1,22 +1,28 @@
 #include "netstub/transport.h"
 
+#include "core/clock.h"
 #include "core/file.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <openssl/err.h>
 #include <string.h>
 #include <sys/socket.h>
 
-static void enable(int socket, int option) {
+static void enable(int socket, int level, int option) {
     const int on = 1;
-    setsockopt(socket, IPPROTO_TCP, option, &on, sizeof on);
+    setsockopt(socket, level, option, &on, sizeof on);
+}
+
+void fx_transport_prepare_listener(int listener) {
+    enable(listener, IPPROTO_TCP, TCP_NODELAY);
+    enable(listener, SOL_SOCKET, SO_TIMESTAMPNS);
 }
 
 void fx_transport_init(fx_transport *transport, int socket, fx_authority *authority) {
     *transport = (fx_transport){.socket = socket, .authority = authority};
-    enable(socket, TCP_NODELAY);
 }
 
 void fx_transport_finish(fx_transport *transport) {
@@ -46,6 +52,84 @@ static ssize_t tls_outcome(const fx_transport *transport, int result) {
                : FX_TRANSPORT_CLOSED;
 }
 
+/* The kernel stamps by the wall clock, so only the stamp's age is used. */
+static int64_t arrival_of(struct msghdr *message) {
+    const struct cmsghdr *stamp = CMSG_FIRSTHDR(message);
+    if (!stamp || stamp->cmsg_level != SOL_SOCKET || stamp->cmsg_type != SCM_TIMESTAMPNS)
+        return fx_clock_read();
+    struct timespec then;
+    struct timespec wall;
+    memcpy(&then, CMSG_DATA(stamp), sizeof then);
+    clock_gettime(CLOCK_REALTIME, &wall);
+    int64_t now = fx_clock_read();
+    int64_t age = (wall.tv_sec - then.tv_sec) * FX_SECOND + wall.tv_nsec - then.tv_nsec;
+    return age > 0 && age < now ? now - age : now;
+}
+
+static ssize_t receive(fx_transport *transport, void *bytes, size_t size) {
+    /* The client has hardly had time to answer, and the loop will say when it has. */
+    if (transport->has_written) {
+        errno = EAGAIN;
+        return -1;
+    }
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(struct timespec))];
+    struct msghdr message = {.msg_iov = &(struct iovec){bytes, size},
+                             .msg_iovlen = 1,
+                             .msg_control = control,
+                             .msg_controllen = sizeof control};
+    ssize_t count = recvmsg(transport->socket, &message, 0);
+    if (count > 0)
+        transport->arrival = arrival_of(&message);
+    return count;
+}
+
+static int bio_outcome(BIO *bio, ssize_t result, int direction) {
+    BIO_clear_retry_flags(bio);
+    if (result < 0 && (errno == EAGAIN || errno == EINTR))
+        BIO_set_flags(bio, direction | BIO_FLAGS_SHOULD_RETRY);
+    return (int)result;
+}
+
+static int bio_read(BIO *bio, char *bytes, int size) {
+    return bio_outcome(bio, receive(BIO_get_data(bio), bytes, (size_t)size), BIO_FLAGS_READ);
+}
+
+static int bio_write(BIO *bio, const char *bytes, int size) {
+    const fx_transport *transport = BIO_get_data(bio);
+    return bio_outcome(bio, send(transport->socket, bytes, (size_t)size, MSG_NOSIGNAL),
+                       BIO_FLAGS_WRITE);
+}
+
+static long bio_control(BIO *bio, int command, long number, void *result) {
+    (void)number;
+    const fx_transport *transport = BIO_get_data(bio);
+    if (command == BIO_C_GET_FD && result)
+        *(int *)result = transport->socket;
+    return command == BIO_C_GET_FD ? transport->socket : command == BIO_CTRL_FLUSH;
+}
+
+/* OpenSSL's own socket would drop the kernel's stamps. */
+static BIO_METHOD *stamping_socket;
+
+static void describe_stamping_socket(void) {
+    BIO_METHOD *method = BIO_meth_new(BIO_TYPE_SOURCE_SINK | BIO_TYPE_DESCRIPTOR, "fixturekit");
+    if (method && BIO_meth_set_read(method, bio_read) && BIO_meth_set_write(method, bio_write) &&
+        BIO_meth_set_ctrl(method, bio_control))
+        stamping_socket = method;
+}
+
+static bool start_tls(fx_transport *transport) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, describe_stamping_socket);
+    BIO *bio = stamping_socket ? BIO_new(stamping_socket) : NULL;
+    if (!bio)
+        return false;
+    BIO_set_data(bio, transport);
+    BIO_set_init(bio, 1);
+    transport->tls = fx_authority_accept(transport->authority, bio);
+    return transport->tls != NULL;
+}
+
 static ssize_t read_bytes(fx_transport *transport, void *bytes, size_t size) {
     if (!transport->sniffed) {
         uint8_t first = 0;
@@ -53,30 +137,36 @@ static ssize_t read_bytes(fx_transport *transport, void *bytes, size_t size) {
         if (peeked <= 0)
             return plain_outcome(peeked, FX_TRANSPORT_AWAITS_READ);
         transport->sniffed = true;
-        if (first == SSL3_RT_HANDSHAKE) {
-            transport->tls = fx_authority_accept(transport->authority, transport->socket);
-            if (!transport->tls)
-                return FX_TRANSPORT_CLOSED;
-        }
+        if (first == SSL3_RT_HANDSHAKE && !start_tls(transport))
+            return FX_TRANSPORT_CLOSED;
     }
     if (transport->tls)
         return tls_outcome(transport, SSL_read(transport->tls, bytes, (int)size));
-    return plain_outcome(recv(transport->socket, bytes, size, 0), FX_TRANSPORT_AWAITS_READ);
+    return plain_outcome(receive(transport, bytes, size), FX_TRANSPORT_AWAITS_READ);
 }
 
 ssize_t fx_transport_read(fx_transport *transport, void *bytes, size_t size) {
     ssize_t result = read_bytes(transport, bytes, size);
-    /* A client under Nagle's algorithm would otherwise wait 40 ms for a delayed ACK. */
-    if (result == FX_TRANSPORT_AWAITS_READ)
-        enable(transport->socket, TCP_QUICKACK);
+    /* A client under Nagle's algorithm would otherwise wait 40 ms for a delayed ACK. A write has
+     * carried one. */
+    if (result == FX_TRANSPORT_AWAITS_READ && transport->sniffed && !transport->has_written)
+        enable(transport->socket, IPPROTO_TCP, TCP_QUICKACK);
+    transport->has_written = false;
     return result;
 }
 
 ssize_t fx_transport_write(fx_transport *transport, const void *bytes, size_t size) {
+    transport->has_written = true;
     if (transport->tls)
         return tls_outcome(transport, SSL_write(transport->tls, bytes, (int)size));
     return plain_outcome(send(transport->socket, bytes, size, MSG_NOSIGNAL),
                          FX_TRANSPORT_AWAITS_WRITE);
+}
+
+ssize_t fx_transport_discard(fx_transport *transport) {
+    shutdown(transport->socket, SHUT_WR);
+    return plain_outcome(recv(transport->socket, NULL, INT_MAX, MSG_TRUNC),
+                         FX_TRANSPORT_AWAITS_READ);
 }
 
 const char *fx_transport_tls_host(const fx_transport *transport) {

@@ -84,6 +84,7 @@ static void on_message(wslay_event_context_ptr frames,
 static size_t consume(fx_protocol *base, const char *bytes, size_t size) {
     websocket *self = (websocket *)base;
     self->input = (fx_span){bytes, size};
+    self->live.now = self->wire->read_time;
     if (wslay_event_recv(self->frames) != 0)
         self->wire->closing = true;
     return size;
@@ -115,6 +116,11 @@ static int64_t produce(fx_protocol *base) {
     if (wslay_event_send(self->frames) != 0 || self->live.failed ||
         !wslay_event_want_read(self->frames))
         wire->closing = true;
+    if (wire->closing &&
+        wslay_event_get_status_code_sent(self->frames) == WSLAY_CODE_MESSAGE_TOO_BIG) {
+        fx_live_note_refusal(&self->live, "", "it is over the limit of 32 MiB");
+        wire->lingers = true;
+    }
     return next_due;
 }
 
@@ -127,7 +133,7 @@ static void destroy(fx_protocol *base) {
 
 fx_protocol *fx_websocket_open(fx_wire *wire, const fx_request *handshake,
                                const fx_live_service *service) {
-    static const fx_protocol_table table = {consume, produce, destroy};
+    static const fx_protocol_table table = {consume, produce, destroy, NULL};
     static const struct wslay_event_callbacks callbacks = {.recv_callback = read_bytes,
                                                            .send_callback = write_bytes,
                                                            .on_msg_recv_callback = on_message};

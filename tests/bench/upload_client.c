@@ -139,11 +139,13 @@ static int64_t upload(server *self, bool keeps) {
     return taken;
 }
 
+/* With the quickest key exchange: a slow one would hide all else in a new connection. */
 static void use_tls(void) {
     static const unsigned char protocols[] = "\x08http/1.1";
     tls_context = SSL_CTX_new(TLS_client_method());
     require(tls_context && SSL_CTX_set_min_proto_version(tls_context, TLS1_3_VERSION) &&
                 SSL_CTX_set_ciphersuites(tls_context, "TLS_AES_256_GCM_SHA384") &&
+                SSL_CTX_set1_groups_list(tls_context, "X25519:P-256") &&
                 SSL_CTX_set_alpn_protos(tls_context, protocols, sizeof protocols - 1) == 0,
             "OpenSSL has no TLS 1.3");
 }

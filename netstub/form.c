@@ -1,0 +1,119 @@
+#include "netstub/form.h"
+
+#include <string.h>
+#include <strings.h>
+
+#define DELIMITER_START "\r\n--"
+
+enum {
+    LINE_BREAK = 2
+};
+
+/* The value of a `; name=value` parameter in a block of headers, quoted or not. */
+static fx_span parameter(fx_span headers, const char *name) {
+    size_t length = strlen(name);
+    const char *end = headers.bytes + headers.size;
+    bool quoted = false;
+    for (const char *at = headers.bytes; at < end; at++) {
+        quoted = quoted != (*at == '"');
+        if (quoted || *at != ';')
+            continue;
+        const char *key = at + 1;
+        while (key < end && (*key == ' ' || *key == '\t'))
+            key++;
+        if ((size_t)(end - key) < length + 2 || strncasecmp(key, name, length) != 0 ||
+            key[length] != '=')
+            continue;
+        const char *value = key + length + 1;
+        const char *stops = *value == '"' ? "\"" : "; \r\n";
+        value += *value == '"';
+        const char *stop = value;
+        while (stop < end && !strchr(stops, *stop))
+            stop++;
+        return (fx_span){value, (size_t)(stop - value)};
+    }
+    return (fx_span){0};
+}
+
+void fx_form_begin(fx_form *form, const char *content_type) {
+    fx_span type = {content_type, content_type ? strlen(content_type) : 0};
+    fx_span boundary = content_type ? parameter(type, "boundary") : (fx_span){0};
+    *form = (fx_form){.starts = form->starts};
+    fx_buffer_clear(&form->starts);
+    if (boundary.size == 0 || boundary.size > FX_BOUNDARY_LIMIT)
+        return;
+    memcpy(stpcpy(form->delimiter, DELIMITER_START), boundary.bytes, boundary.size);
+    form->delimiter_size = strlen(DELIMITER_START) + boundary.size;
+    for (size_t i = 0; i < form->delimiter_size; i++)
+        form->is_in_delimiter[(uint8_t)form->delimiter[i]] = true;
+}
+
+static size_t start_count(const fx_form *form) {
+    return form->starts.size / sizeof(size_t);
+}
+
+static size_t start_at(const fx_form *form, size_t index) {
+    return ((const size_t *)(const void *)form->starts.data)[index];
+}
+
+static void add_start(fx_form *form, size_t start) {
+    form->searched = start;
+    if (start_count(form) <= FX_FIELD_LIMIT)
+        fx_buffer_append(&form->starts, &start, sizeof start);
+    else
+        form->has_too_many_fields = true;
+}
+
+/* As memmem, but several times faster on audio. Every match covers one of the pairs of bytes that
+ * are looked at, and where the next look falls doesn't depend on the last. */
+static const char *find_delimiter(const fx_form *form, const char *from, const char *end) {
+    const size_t size = form->delimiter_size;
+    for (; (size_t)(end - from) >= size; from += size - 1) {
+        const uint8_t *pair = (const uint8_t *)from + size - 2;
+        if (!(form->is_in_delimiter[pair[0]] & form->is_in_delimiter[pair[1]]))
+            continue;
+        for (const char *at = from;
+             (at = memchr(at, '\r', (size_t)(from + size - 1 - at))) && (size_t)(end - at) >= size;
+             at++)
+            if (memcmp(at, form->delimiter, size) == 0)
+                return at;
+    }
+    return NULL;
+}
+
+void fx_form_search(fx_form *form, fx_span body) {
+    const size_t size = form->delimiter_size;
+    if (size == 0 || body.size < size)
+        return;
+    /* At the body's start, the first has no line break. */
+    if (form->searched == 0 &&
+        memcmp(body.bytes, form->delimiter + LINE_BREAK, size - LINE_BREAK) == 0)
+        add_start(form, size - LINE_BREAK);
+    const char *end = body.bytes + body.size;
+    for (const char *found; !form->has_too_many_fields &&
+                            (found = find_delimiter(form, body.bytes + form->searched, end));)
+        add_start(form, (size_t)(found - body.bytes) + size);
+    if (form->searched < body.size - size + 1)
+        form->searched = body.size - size + 1;
+}
+
+fx_span fx_form_field(const fx_form *form, fx_span body, const char *name) {
+    for (size_t i = 0; i + 1 < start_count(form); i++) {
+        const char *part = body.bytes + start_at(form, i);
+        const char *end = body.bytes + start_at(form, i + 1) - form->delimiter_size;
+        const char *blank_line = memmem(part, (size_t)(end - part), "\r\n\r\n", 4);
+        fx_span found = blank_line ? parameter((fx_span){part, (size_t)(blank_line - part)}, "name")
+                                   : (fx_span){0};
+        if (found.bytes && found.size == strlen(name) && memcmp(found.bytes, name, found.size) == 0)
+            return (fx_span){blank_line + 4, (size_t)(end - blank_line - 4)};
+    }
+    return (fx_span){0};
+}
+
+size_t fx_form_last_start(const fx_form *form) {
+    return start_count(form) ? start_at(form, start_count(form) - 1) : 0;
+}
+
+void fx_form_finish(fx_form *form) {
+    fx_buffer_finish(&form->starts);
+}
