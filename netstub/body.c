@@ -1,5 +1,6 @@
 #include "netstub/body.h"
 
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -8,7 +9,10 @@ enum {
     LARGEST_SPARE = 4 * MEBIBYTE,
     /* Of each part. An audio file's length can be told from its two ends. */
     KEPT_HEAD = 4 * MEBIBYTE,
-    KEPT_TAIL = MEBIBYTE
+    KEPT_TAIL = MEBIBYTE,
+    /* Enough for a part's headers and a WAV file's. */
+    WAV_HEAD = 1024,
+    WAV_ENCODING_AT = 20
 };
 
 static fx_span span_of(const fx_buffer *body) {
@@ -48,18 +52,62 @@ static void forget_middle(fx_message *message) {
     message->forgotten = end - base;
 }
 
-bool fx_body_append(fx_message *message, const void *bytes, size_t size) {
-    fx_buffer *body = &message->body;
-    if (size > FX_BODY_LIMIT - body->size)
+static bool has_whole_head(const fx_message *message) {
+    return message->body.size >= fx_form_last_start(&message->form) + WAV_HEAD;
+}
+
+bool fx_body_is_in_samples(const fx_message *message) {
+    if (!message->is_thinned || !has_whole_head(message))
         return false;
-    if (body->data && bytes == body->data + body->size)
-        fx_buffer_truncate(body, body->size + size);
-    else
-        fx_buffer_append(body, bytes, size);
+    const char *part = message->body.data + fx_form_last_start(&message->form);
+    const char *file = part;
+    if (message->form.delimiter_size > 0) {
+        const char *blank_line = memmem(part, WAV_HEAD / 2, "\r\n\r\n", 4);
+        if (!blank_line)
+            return false;
+        file = blank_line + 4;
+    }
+    return memcmp(file, "RIFF", 4) == 0 && memcmp(file + 8, "WAVEfmt ", 8) == 0 &&
+           memcmp(file + WAV_ENCODING_AT, "\1", 2) == 0 && /* PCM */
+           memmem(file, WAV_HEAD / 4, "data", 4);
+}
+
+static void store(fx_message *message, fx_span bytes) {
+    fx_buffer *body = &message->body;
+    if (bytes.bytes != body->data + body->size)
+        memcpy(body->data + body->size, bytes.bytes, bytes.size);
+    fx_buffer_truncate(body, body->size + bytes.size);
     fx_form_search(&message->form, span_of(body));
+}
+
+/* A WAV file's head tells its length, so its samples are not even copied. A delimiter may have
+ * begun in what was stored just before `rest`. Returns how much of `rest` was passed over. */
+static size_t pass_over_samples(fx_message *message, fx_span rest) {
+    size_t seam = message->form.delimiter_size;
+    size_t plain =
+        fx_form_plain_size(&message->form, (fx_span){rest.bytes - seam, rest.size + seam});
+    if (plain <= seam)
+        return 0;
+    fx_buffer_truncate(&message->body, message->body.size + plain - seam);
+    message->form.searched = message->body.size;
+    return plain - seam;
+}
+
+bool fx_body_append(fx_message *message, const void *bytes, size_t size) {
+    if (size > FX_BODY_LIMIT - message->body.size || !fx_buffer_reserve(&message->body, size))
+        return false;
+    for (const char *at = bytes, *end = at + size; at < end;) {
+        size_t step = (size_t)(end - at);
+        if (step > WAV_HEAD && (!has_whole_head(message) || fx_body_is_in_samples(message)))
+            step = WAV_HEAD;
+        store(message, (fx_span){at, step});
+        at += step;
+        if (at < end && fx_body_is_in_samples(message))
+            at += pass_over_samples(message, (fx_span){at, (size_t)(end - at)});
+    }
     if (message->is_thinned)
         forget_middle(message);
-    return !body->failed;
+    return true;
 }
 
 void fx_body_end(fx_message *message, fx_response *response) {

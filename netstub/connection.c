@@ -9,7 +9,7 @@
 
 enum {
     SURPLUS_LIMIT = 16,
-    INPUT_SIZE = 64 * 1024,
+    INPUT_SIZE = 128 * 1024,
     LONGEST_READ = 256 * 1024 /* so that what was read is still cached when it is searched */
 };
 

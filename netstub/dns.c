@@ -1,4 +1,6 @@
 /* A name server with one answer. */
+#include "netstub/dns.h"
+
 #include "core/error.h"
 #include "core/file.h"
 #include "netstub/stub.h"
@@ -7,12 +9,10 @@
 #include <resolv.h>
 
 enum {
-    ANSWER_SIZE = 16,
     LIFETIME_SECONDS = 60
 };
 
-/* Turns the query into its reply, in place. Returns the reply's size, or 0 for no reply. */
-static size_t answer(uint8_t *packet, size_t size, struct in_addr address) {
+size_t fx_dns_answer(uint8_t *packet, size_t size, struct in_addr address) {
     if (size < NS_HFIXEDSZ)
         return 0;
     HEADER header;
@@ -35,17 +35,18 @@ static size_t answer(uint8_t *packet, size_t size, struct in_addr address) {
         LIFETIME_SECONDS, 0,           NS_INADDRSZ};
     memcpy(packet + question_end, record, sizeof record);
     memcpy(packet + question_end + sizeof record, &address, sizeof address);
-    return question_end + ANSWER_SIZE;
+    return question_end + FX_DNS_ANSWER_SIZE;
 }
 
 static void on_query(void *context) {
     const fx_listener *listener = context;
-    uint8_t packet[NS_PACKETSZ + ANSWER_SIZE];
+    uint8_t packet[NS_PACKETSZ + FX_DNS_ANSWER_SIZE];
     struct sockaddr_storage client;
     socklen_t client_size = sizeof client;
     ssize_t size =
         recvfrom(listener->watch.fd, packet, NS_PACKETSZ, 0, (void *)&client, &client_size);
-    size_t reply_size = size > 0 ? answer(packet, (size_t)size, listener->stub->dns_answer) : 0;
+    size_t reply_size =
+        size > 0 ? fx_dns_answer(packet, (size_t)size, listener->stub->dns_answer) : 0;
     if (reply_size > 0)
         sendto(listener->watch.fd, packet, reply_size, 0, (void *)&client, client_size);
 }

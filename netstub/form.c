@@ -97,6 +97,15 @@ void fx_form_search(fx_form *form, fx_span body) {
         form->searched = body.size - size + 1;
 }
 
+size_t fx_form_plain_size(const fx_form *form, fx_span bytes) {
+    if (form->delimiter_size == 0)
+        return bytes.size;
+    const char *found = find_delimiter(form, bytes.bytes, bytes.bytes + bytes.size);
+    if (found)
+        return (size_t)(found - bytes.bytes);
+    return bytes.size > form->delimiter_size ? bytes.size - form->delimiter_size : 0;
+}
+
 fx_span fx_form_field(const fx_form *form, fx_span body, const char *name) {
     for (size_t i = 0; i + 1 < start_count(form); i++) {
         const char *part = body.bytes + start_at(form, i);

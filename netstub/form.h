@@ -32,6 +32,9 @@ void fx_form_begin(fx_form *form, const char *content_type);
 
 /* Call it whenever the body has grown, or once at the end. */
 void fx_form_search(fx_form *form, fx_span body);
+
+/* How many of these bytes surely come before the next delimiter, whatever follows them. */
+size_t fx_form_plain_size(const fx_form *form, fx_span bytes);
 fx_span fx_form_field(const fx_form *form, fx_span body, const char *name);
 
 /* Where the part that is still arriving began, or 0. */

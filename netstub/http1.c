@@ -38,9 +38,7 @@ static int halt(http_parser *parser, fx_http1_progress progress) {
 }
 
 static int on_begin(http_parser *parser) {
-    fx_http1 *http = parser->data;
-    fx_message_clear(&http->message);
-    http->in_value = false;
+    ((fx_http1 *)parser->data)->in_value = false;
     return 0;
 }
 
@@ -175,7 +173,7 @@ static size_t consume(fx_protocol *base, const char *bytes, size_t size) {
 static char *room(fx_protocol *base, size_t *size) {
     const fx_http1 *http = (fx_http1 *)base;
     const fx_buffer *body = &http->message.body;
-    if (http->body_left == 0 || body->failed)
+    if (http->body_left == 0 || body->failed || fx_body_is_in_samples(&http->message))
         return NULL;
     *size = http->body_left;
     return body->data + body->size;
@@ -233,6 +231,7 @@ static int64_t produce(fx_protocol *base) {
         return http->reply_due;
     wire->holds_input = false;
     fx_body_release(wire->stub, &http->message);
+    fx_message_clear(&http->message);
     if (response->drops) {
         wire->closing = true;
     } else if (http->successor) {

@@ -19,7 +19,7 @@ typedef struct fx_message {
     fx_buffer headers; /* name, NUL, value, NUL, and so on */
     fx_buffer body;
     fx_form form;
-    bool is_thinned;  /* the middle of long audio is not kept, and reads as zeroes */
+    bool is_thinned;  /* the middle of its audio is not kept, and may hold anything */
     size_t forgotten; /* up to here */
 } fx_message;
 

@@ -20,6 +20,10 @@
     "\r\n\r\nwhisper-1\r\n" FIELD("file") "; filename=\"speech.wav\"\r\n" \
                                           "Content-Type: audio/wav\r\n\r\n"
 #define FORM_TAIL "\r\n--" BOUNDARY "--\r\n"
+/* 16 kHz, mono and 16 bits, of unknown length. */
+#define WAV_HEAD                   \
+    "RIFF\xff\xff\xff\x7fWAVEfmt " \
+    "\x10\0\0\0\1\0\1\0\x80\x3e\0\0\0\x7d\0\0\2\0\x10\0data\xff\xff\xff\x7f"
 #define WANTED_REPLY "{\"text\":\"Hello world.\"}"
 
 enum {
@@ -51,7 +55,7 @@ static void build_request(size_t audio_size) {
             "Content-Type: multipart/form-data; boundary=" BOUNDARY "\r\n\r\n" FORM_HEAD,
             strlen(FORM_HEAD) + audio_size + strlen(FORM_TAIL));
     uint64_t random = 1;
-    for (size_t i = 0; i < audio_size; i++)
+    for (size_t i = fwrite(WAV_HEAD, 1, sizeof WAV_HEAD - 1, text); i < audio_size; i++)
         fputc((int)(fx_random_next(&random) & 0xff), text);
     fputs(FORM_TAIL, text);
     require(fclose(text) == 0, "out of memory");

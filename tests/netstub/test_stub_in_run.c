@@ -2,7 +2,7 @@
 #include "core/clock.h"
 #include "core/file.h"
 #include "fixtures/driver/timeline.h"
-#include "netstub/stub.h"
+#include "netstub/body.h"
 #include "tests/support/support.h"
 
 #include <arpa/inet.h>
@@ -269,20 +269,59 @@ static void note_resident_size(const fx_request *request) {
         resident_size += (states[i] & 1) * page;
 }
 
+static GString *wav_form(char encoding, size_t size) {
+    char head[] = "RIFF\xff\xff\xff\x7fWAVEfmt \x10\0\0\0?\0\1\0\x80\x3e\0\0\0\x7d\0\0"
+                  "\2\0\x10\0data\xff\xff\xff\x7f";
+    head[20] = encoding;
+    g_autofree char *samples = g_strnfill(size, 'a');
+    GString *form = g_string_append_len(g_string_new(PART("file")), head, sizeof head - 1);
+    return g_string_append(g_string_append(form, samples),
+                           PART("response_format") "verbose_json\r\n--b--");
+}
+
 static void a_long_upload_costs_little_memory_and_keeps_its_fields(void **state) {
     (void)state;
-    static const char wav[] = "RIFF\xff\xff\xff\x7fWAVEfmt \x10\0\0\0\1\0\1\0\x80\x3e\0\0\0\x7d\0\0"
-                              "\2\0\x10\0data\xff\xff\xff\x7f";
-    g_autofree char *half_hour = g_strnfill(1800 * 32000, 'a');
-    g_autoptr(GString) form = g_string_append_len(g_string_new(PART("file")), wav, sizeof wav - 1);
-    g_string_append(g_string_append(form, half_hour),
-                    PART("response_format") "verbose_json\r\n--b--");
+    enum {
+        PCM = 1,
+        MU_LAW = 7
+    };
     fx_loop_stop_thread(stub->loop);
     stub->on_request = note_resident_size;
-    serve();
-    assert_contains(post_form(form), "\"duration\":1800.0,");
+    for (int is_pcm = 0; is_pcm < 2; is_pcm++) {
+        g_autoptr(GString) form = wav_form(is_pcm ? PCM : MU_LAW, 1800 * 32000);
+        resident_size = 0;
+        serve();
+        assert_contains(post_form(form), is_pcm ? "\"duration\":1800.0," : "\"duration\":3600.0,");
+        fx_loop_stop_thread(stub->loop);
+        assert_in_range(resident_size, 1, 16 << 20);
+    }
+}
+
+static void samples_that_are_passed_over_hide_no_field_wherever_the_reads_fall(void **state) {
+    (void)state;
+    g_autoptr(GString) form = wav_form(1, 2400);
     fx_loop_stop_thread(stub->loop);
-    assert_in_range(resident_size, 1 << 20, 16 << 20);
+    for (size_t cut = 1; cut < form->len; cut++) {
+        static const char headers[] = "Content-Type\0multipart/form-data; boundary=b";
+        fx_message message = {0};
+        fx_buffer_append(&message.headers, headers, sizeof headers);
+        fx_body_begin(stub, &message, 0);
+        assert_true(fx_body_append(&message, form->str, cut));
+        assert_true(fx_body_append(&message, form->str + cut, form->len - cut));
+        fx_message_seal(&message, "POST", false, 1);
+        assert_int_equal(message.request.audio_size, 44 + 2400);
+        assert_true(
+            fx_span_is(fx_request_form_field(&message.request, "response_format"), "verbose_json"));
+        fx_message_finish(&message);
+    }
+}
+
+static void nothing_of_a_request_is_left_for_the_next(void **state) {
+    (void)state;
+    assert_contains(ask("POST /first HTTP/1.1\r\nContent-Type: a; boundary=b\r\nContent-Length: "
+                        "12\r\n\r\n--b\r\n\r\n--b--?"),
+                    "HTTP/1.1 400");
+    assert_null(strstr(find(FX_EVENT_UNANSWERED, "not HTTP").text, "/first"));
 }
 
 static void settings_that_the_app_wrote_over_do_no_harm(void **state) {
@@ -308,6 +347,8 @@ int main(void) {
         IN_RUN(connections_over_the_limit_are_told_so_until_one_closes),
         IN_RUN(with_no_descriptor_left_a_caller_is_turned_away),
         IN_RUN(a_long_upload_costs_little_memory_and_keeps_its_fields),
+        IN_RUN(samples_that_are_passed_over_hide_no_field_wherever_the_reads_fall),
+        IN_RUN(nothing_of_a_request_is_left_for_the_next),
         IN_RUN(settings_that_the_app_wrote_over_do_no_harm),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
