@@ -1,32 +1,45 @@
 """What the launcher itself costs in time, wake-ups and memory, and that it lasts."""
 import contextlib
 import itertools
+import json
 import re
 import statistics
 import time
 from pathlib import Path
 
 import peers
-from launcher import HEADLINE, Launch, launched, numbers_after, run
+from launcher import HEADLINE, Launch, launched, run
 from table import show, show_ratio
 
 SHORT_DICTATION = "steps: [start, speak: 100ms, stop]"
 WATCHED_SECONDS = 15
 
 
+def gaps_between_runs(line: str, scenario: str) -> list[float]:
+    """Milliseconds from the end of one counted run's trial to the next run's exec."""
+    with launched(f"--keep-traces --runs 9 --trials 1 --hotkey F9 {line} -- x11-echo", scenario) as launch:
+        launch.finish()
+        traces = [json.loads(path.read_text())["traceEvents"] for path in sorted(launch.results.glob("traces/*.json"))[1:]]
+    return [(min(event["ts"] for event in later if event["name"] == "exec")
+             - max(event["ts"] for event in earlier if event["name"] == "trial")) / 1000
+            for earlier, later in itertools.pairwise(traces)]
+
+
 def sandbox() -> None:
-    cycles: list[float] = []
+    plain: list[float] = []
+    with_servers: list[float] = []
     alone: list[float] = []
-    for _ in range(5):
-        output = run("-s launch --runs 9 --hotkey F9 -- x11-echo", "ready: {output: ready}")[1]
-        readies = numbers_after("ready", output)[-9:]
-        cycles += [(later - earlier) / 1e6 for earlier, later in itertools.pairwise(readies)]
+    for _ in range(3):
+        plain += gaps_between_runs("--expect a", f"opening_dictation: false\n{SHORT_DICTATION}")
         for _ in range(8):
             start = time.monotonic()
             with peers.xvfb():
                 alone.append((time.monotonic() - start) * 1000)
-    show_ratio("Sandbox up and down, per run, on X11 and ALSA", statistics.median(cycles),
-               "Xvfb starting alone", statistics.median(alone), "ms", 1.5)
+        # A suite that dictates nothing can't find the app's routes, so it offers them all.
+        with_servers += gaps_between_runs("-s launch", "ready: {output: ready}")
+    floor = statistics.median(alone)
+    show_ratio("Sandbox up and down, per run, on X11 and ALSA", statistics.median(plain), "Xvfb starting alone", floor, "ms", 1.5)
+    show_ratio("The same, with both sound servers on offer", statistics.median(with_servers), "Xvfb starting alone", floor, "ms")
 
 
 def launcher_processes(pid: int) -> list[Path]:

@@ -3,7 +3,6 @@
 #include "tests/bench/x11_keys.h"
 
 #include <alsa/asoundlib.h>
-#include <inttypes.h>
 
 /* A dictation needs one. It is never read, so that nothing wakes while the key is down. */
 static snd_pcm_t *open_microphone(void) {
@@ -25,7 +24,7 @@ int main(void) {
                      XCB_GRAB_MODE_ASYNC);
     focused_window(connection);
     setvbuf(stdout, NULL, _IOLBF, 0);
-    printf("ready %" PRId64 "\n", now_ns());
+    puts("ready");
     for (snd_pcm_t *microphone = NULL;;) {
         xcb_key_press_event_t key = await_key(connection);
         if (key.response_type == XCB_KEY_PRESS) {
