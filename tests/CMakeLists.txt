@@ -21,3 +21,5 @@ target_compile_definitions(linked-app PRIVATE FIXTURE_ENABLE)
 target_link_libraries(linked-app PRIVATE fixture::fixture PkgConfig::FX_TESTS)
 
 add_subdirectory(bench)
+add_subdirectory(fuzz)
+add_subdirectory(properties)
