@@ -29,7 +29,7 @@ def delivery():
         shell("""
             cd origin; git init -q -b main; git add -A; git -c user.name=test -c user.email=test@localhost commit -qm all; cd ..
             git clone -q "file://$PWD/origin" clone
-            cmake -S clone -B clone/build -G Ninja -DFIXTURE_WERROR=ON -DFIXTURE_EXAMPLE=OFF; cmake --build clone/build
+            cmake -S clone -B clone/build -G Ninja -DFIXTURE_WERROR=ON; cmake --build clone/build
             cmake --install clone/build --prefix "$PWD/first place"
             cpack --config clone/build/CPackConfig.cmake -B packed; dpkg-deb -x packed/*.deb deb
             rm -rf clone; mv "first place" moved; chmod -R a+rX .""", folder)
@@ -41,6 +41,16 @@ def test_an_installed_launcher_measures_an_app(rig, delivery, prefix):
     del rig.env["LD_LIBRARY_PATH"]
     result = rig.measure("--bound -- toggle.sh", launcher=delivery / prefix / "bin/fixture-run")
     assert result.median("keyup_to_typed_ms") > 0
+
+
+def test_a_packaged_script_runs_and_paints_with_nothing_but_the_package(rig, delivery):
+    rig.env["PATH"] = f"{delivery}/deb/usr/bin:/usr/bin:/bin"
+    del rig.env["LD_LIBRARY_PATH"]
+    script = delivery / "deb/usr/share/fixturekit/demos/hold-to-talk.yaml"
+    result = rig.finish(rig.start("--screenshot end.png --no-captions --trials 1 --say Hi --timeout 60", launcher=script))
+    assert result.status == 0, result.stderr
+    assert (rig.work / "end.png").read_bytes().startswith(b"\x89PNG")
+    assert not re.search("pango|cairo", shell("ldd deb/usr/bin/fixture-run", delivery))
 
 
 def test_the_deb_has_its_dependencies_manual_and_completions(delivery):

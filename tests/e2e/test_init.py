@@ -1,0 +1,55 @@
+"""init, judged by running what it wrote."""
+import pytest
+
+
+def init(rig, line):
+    """A try that is meant to fail waits out its timeout, which a busy machine may need more of."""
+    for timeout in (2, 10, 30):
+        result = rig.finish(rig.start(f"init --timeout {timeout} {line}"))
+        if result.status != 1:
+            break
+    assert result.status == 0, result.stderr
+    return result
+
+
+def settings_in(text):
+    return [line.strip() for line in text.splitlines() if line and not line.startswith("#")]
+
+
+def test_it_finds_the_key_mode_and_port_hides_secrets_and_the_file_runs(rig):
+    rig.env["MY_API_KEY"] = "from-the-environment"
+    rig.make_folder(rig.work / "bench")
+    rig.write("my app.sh", '#!/bin/sh\n[ "$ODD" = \'a: "b" #c\' ] && exec dictate --toggle --hotkey F8 --url "$1"')
+    init(rig, """-o bench/app.yaml --env A_TOKEN=hunter2 --env 'ODD=a: "b" #c' -- './my app.sh' """
+              "http://me:pw@localhost:8123/v1/audio/transcriptions --password opensesame from-the-environment")
+    text = (rig.work / "bench/app.yaml").read_text()
+    assert {"hotkey: F8", "mode: toggle", "- 8123"} <= set(settings_in(text))
+    assert "#   audio    alsa" in text and "POST http://localhost:8123/v1/audio/transcriptions" in text
+    assert not [secret for secret in ("hunter2", ":pw@", "opensesame", "from-the-env") if secret in text]
+    assert rig.measure("--seed 1", launcher=rig.work / "bench/app.yaml").median("keyup_to_typed_ms") > 0
+
+
+@pytest.mark.parametrize("app, found", [
+    ("toggle.sh", "bound: true"),
+    ("dictate --silence 900", "mode: silence"),
+    ("""sh -c 'echo event ready >"$FIXTURE_SIGNPOSTS"; exec dictate'""", "ready: {signpost: ready}"),
+])
+def test_it_finds_other_habits(rig, app, found):
+    assert found in settings_in(init(rig, f"-o - -- {app}").stdout)
+    assert not list(rig.work.iterdir())
+
+
+def test_an_app_that_does_not_work_gets_its_reason_and_no_file(rig):
+    result = rig.finish(rig.start("init -- sh -c 'echo no config >&2; exit 3'"))
+    assert result.status == 1 and "status 3" in result.stderr and "no config" in result.stderr
+    assert not list(rig.work.iterdir())
+
+
+def test_it_replaces_a_file_only_by_force(rig):
+    mine = rig.write("fixture.yaml", "mine")
+    mine.chmod(0o777)
+    result = rig.finish(rig.start("init -- touch ran"))
+    assert result.status == 2 and "--force" in result.stderr
+    assert list(rig.work.iterdir()) == [mine] and mine.read_text() == "mine"
+    init(rig, "--force -- dictate")
+    assert {"app: dictate", "hotkey: F9", "mode: hold"} <= set(settings_in(mine.read_text()))
