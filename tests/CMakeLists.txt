@@ -20,6 +20,8 @@ add_test_program(linked-app apps/linked_app.c)
 target_compile_definitions(linked-app PRIVATE FIXTURE_ENABLE)
 target_link_libraries(linked-app PRIVATE fixture::fixture PkgConfig::FX_TESTS)
 
+include(apps/profiled_app.cmake)
+
 add_subdirectory(bench)
 add_subdirectory(fuzz)
 add_subdirectory(properties)

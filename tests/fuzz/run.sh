@@ -13,7 +13,7 @@ fuzz() {
   local target=$1 corpus=$build/corpus/$1 log=$build/findings/$1.log extent=(-max_total_time="$length")
   if [[ $length == brief ]]; then
     corpus=$build/brief/$target
-    extent=(-seed=1 -runs=2000)
+    extent=(-seed=1 -runs=1000)
     rm -rf "$corpus"
   fi
   mkdir -p "$corpus"

@@ -34,6 +34,8 @@ static void units(fuzz_input input) {
     ENSURE(!rest || (isfinite(decimal) && rest > input.text && rest <= strchr(input.text, 0)));
     if (is_accepted(parse_whole(input.text, -5, 1000, &number, &error), &error))
         ENSURE(number >= -5 && number <= 1000);
+    if (is_accepted(parse_size(input.text, &number, &error), &error))
+        ENSURE(number >= 0);
     for (int bare_is_seconds = 0; bare_is_seconds < 2; bare_is_seconds++) {
         error = (fx_error){0};
         if (!is_accepted(parse_duration(input.text, bare_is_seconds, &number, &error), &error))
