@@ -61,6 +61,20 @@ bool fx_pipe(int ends[2], fx_error *error) {
            fx_fail_errno(error, "could not create a pipe");
 }
 
+/* espeak-ng would call on the person's sound server, and leave folders in their home and /tmp. The
+ * first of two settings wins. The caller frees the list alone. */
+static char **environment_without_sound(void) {
+    size_t count = 0;
+    while (environ && environ[count])
+        count++;
+    char **environment = calloc(count + 2, sizeof *environment);
+    if (environment)
+        environment[0] = "PULSE_SERVER=unix:/dev/null";
+    for (size_t i = 0; environment && i < count; i++)
+        environment[i + 1] = environ[i];
+    return environment;
+}
+
 bool fx_run_filter(char *const argv[], int input, int output, fx_error *error) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -68,8 +82,12 @@ bool fx_run_filter(char *const argv[], int input, int output, fx_error *error) {
     posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
     posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
     pid_t child = 0;
-    errno = posix_spawnp(&child, argv[0], &actions, NULL, argv, environ);
+    char **environment = environment_without_sound();
+    int problem =
+        environment ? posix_spawnp(&child, argv[0], &actions, NULL, argv, environment) : ENOMEM;
+    free((void *)environment);
     posix_spawn_file_actions_destroy(&actions);
+    errno = problem;
     if (errno == ENOENT)
         return fx_fail(error, FX_MACHINE, "%s is not installed; try `sudo apt install %s`", argv[0],
                        argv[0]);

@@ -28,7 +28,8 @@ struct fx_loop {
     bool tracks_lateness;
     int queue_clock;
     look latest;
-    look before_event; /* the last that the event now being served can't have come before */
+    const void *latest_watch;
+    look before_event; /* the event now being served came after this */
 };
 
 fx_loop *fx_loop_create(fx_error *error) {
@@ -85,7 +86,8 @@ int64_t fx_loop_lateness(const fx_loop *loop, int64_t stamp) {
     return busy > queued ? busy : queued;
 }
 
-/* An event that is there already may have come at any time since the last look. */
+/* An event that is there already may have come at any time since the loop was last idle, or since
+ * its own descriptor was served, if that was just now. */
 static int await_tracking(fx_loop *loop, struct epoll_event *event) {
     if (!loop->latest.time)
         loop->queue_clock = fx_queue_clock_open();
@@ -94,10 +96,12 @@ static int await_tracking(fx_loop *loop, struct epoll_event *event) {
     if (count == 0) {
         count = epoll_wait(loop->epoll, event, 1, -1);
         now.time = fx_clock_read();
-        loop->latest = now;
+        loop->before_event = now;
+    } else if (count == 1 && event->data.ptr == loop->latest_watch) {
+        loop->before_event = loop->latest;
     }
-    loop->before_event = loop->latest;
     loop->latest = now;
+    loop->latest_watch = count == 1 ? event->data.ptr : NULL;
     return count;
 }
 

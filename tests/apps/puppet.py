@@ -1,6 +1,7 @@
 #!/usr/bin/python3
 """A dictation app on F9 with habits and faults to order. Options are name or name=value."""
 import http.client
+import itertools
 import os
 import signal
 import subprocess
@@ -9,6 +10,8 @@ import threading
 import time
 
 from Xlib import XK, X, display
+
+REPLY_DELAY_OFFSET = 56  # in fx_control
 
 options = dict((word.split("=", 1) + ["1"])[:2] for word in sys.argv[1:])
 dictation = 0
@@ -75,7 +78,13 @@ def stop():
     if due("repeat_late"):
         type_text(stale_text)
         time.sleep(0.6)
-    if recorder:
+    if "on_release" in options:
+        subprocess.run(options["on_release"], shell=True)
+    if "slow_the_stub" in options:
+        with open(os.environ["FIXTURE_LINK"] + "/control", "r+b") as control:
+            control.seek(REPLY_DELAY_OFFSET)
+            control.write((50_000_000).to_bytes(8, sys.byteorder))
+    if recorder and "never_close" not in options:
         recorder.terminate()
         recorder.wait()
     if "signposts" in options:
@@ -95,6 +104,14 @@ def stop():
             type_text("blah " * 200)
     elif not due("mute"):
         type_text(options.get("text", text))
+    if due("fidget"):
+        screen = display.Display()
+        keys = [screen.keysym_to_keycode(symbol) for symbol in (XK.XK_space, XK.XK_BackSpace)]
+        for key in itertools.cycle(keys):
+            screen.xtest_fake_input(X.KeyPress, key)
+            screen.xtest_fake_input(X.KeyRelease, key)
+            screen.sync()
+            time.sleep(0.01)
 
 
 def toggle(*_):
@@ -123,6 +140,14 @@ def listen():
 
 
 run = count_run() if "only_in_run" in options else None
+if "ignore_term" in options:
+    signal.signal(signal.SIGTERM, lambda *_: None)
+if "detach" in options:
+    if os.fork():
+        sys.exit()
+    os.setsid()
+if "flood" in options:
+    subprocess.Popen(["nice", "yes", "all work and no play"])
 if "always_open" in options:
     record()
 if "daemon" in options:

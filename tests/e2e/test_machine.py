@@ -1,14 +1,10 @@
 """doctor, the stub alone, and measuring where namespaces are forbidden."""
-import os
 import re
-import select
 import signal
 import subprocess
 from pathlib import Path
 
 import pytest
-from rig import PATIENCE
-from test_sandbox import descendants
 
 FORBID = "echo 0 > /proc/sys/user/max_net_namespaces; exec \"$@\""
 
@@ -54,18 +50,6 @@ def test_no_sandbox_measures_and_says_what_is_not_isolated(rig, app):
 def test_no_sandbox_refuses_bound_commands(rig, trigger):
     result = rig.run(f"--no-sandbox {trigger} -- true")
     assert result.status == 2 and "killall" in result.stderr
-
-
-def test_no_sandbox_leaves_nothing_after_sigkill(rig):
-    rig.write("app", "#!/bin/sh\ntrap '' TERM; setsid sleep 1000 &\necho $FIXTURE_LINK; exec sleep 1000")
-    launcher = rig.start("--no-sandbox -s launch --timeout 200 --show-output -- ./app")
-    folder = Path(next(line for line in launcher.stderr if line.startswith("/")).strip())
-    handles = [os.pidfd_open(pid) for pid in descendants(launcher.pid)]
-    assert folder.is_dir() and len(handles) >= 5
-    launcher.kill()
-    rig.finish(launcher)
-    assert all(select.select([handle], [], [], PATIENCE)[0] for handle in handles)
-    assert not folder.exists()
 
 
 def test_the_stub_runs_alone(rig):

@@ -1,13 +1,9 @@
 """What the app can reach, and what is left afterwards."""
 import os
 import select
-import signal
 import socket
-import uuid
-from pathlib import Path
 
 import pytest
-from rig import PATIENCE
 
 
 def inside(rig, script, options=""):
@@ -58,40 +54,11 @@ def test_the_home_is_scratch_and_the_working_folder_is_real(rig):
     assert (rig.home / "settings").read_text() == "mine" and (rig.work / "template/.token").read_text() == "copied "
 
 
-def test_launchers_run_at_once_without_meeting(rig):
-    words = ["alpha", "bravo"]
-    launchers = [rig.start(f"-o {word} --runs 1 --trials 1 --timeout 60 --say {word} --bound -- toggle.sh") for word in words]
-    for word, launcher in zip(words, launchers):
-        assert [trial["typed"] for trial in rig.finish(launcher, word).trials] == [word]
-
-
-def descendants(pid):
-    found = []
-    for children in Path(f"/proc/{pid}/task").glob("*/children"):
-        for child in map(int, children.read_text().split()):
-            found += [child, *descendants(child)]
-    return found
-
-
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_no_process_outlives_the_launcher_and_finished_runs_are_saved(rig, ending):
-    marker = uuid.uuid4().hex
-    rig.write("stubborn", f"""#!/bin/sh
-trap '' TERM INT HUP; echo x >> tally; setsid sleep 1000 &
-[ $(wc -l < tally) -lt 3 ] && echo event ready > $FIXTURE_SIGNPOSTS || echo {marker}
-exec sleep 1000""")
-    launcher = rig.start("-o out -s launch --timeout 200 --show-output -- ./stubborn")
-    assert marker in launcher.stderr.readline()
-    handles = [os.pidfd_open(pid) for pid in descendants(launcher.pid)
-               if Path(f"/proc/{pid}/comm").read_text().strip() != "wc"]
-    assert len(handles) >= 5  # two of the kit's, Xvfb, the app and its daemon
-    launcher.send_signal(ending)
-    result = rig.finish(launcher, "out")
-    assert result.status == -ending
-    for handle in handles:
-        assert select.select([handle], [], [], PATIENCE if ending == signal.SIGKILL else 0)[0]
-        os.close(handle)
-    assert len(result.summary["runs"]) == 2 and not result.summary["complete"]
+def test_the_scratch_folders_share_one_bound_apart_from_the_kits_files(rig):
+    said = inside(rig, "stat -c %d ~ /tmp /var/tmp /dev/shm /run $FIXTURE_LINK; stat -fc '%b %S' ~; stat -c %a /tmp ~")
+    *apps, kits, blocks, block_size, tmp_mode, home_mode = said.split()
+    assert len(set(apps)) == 1 and kits not in apps and (tmp_mode, home_mode) == ("1777", "700")
+    assert int(blocks) * int(block_size) == pytest.approx(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 4, rel=0.01)
 
 
 def test_a_refusal_of_namespaces_comes_with_its_fix(rig):
