@@ -103,6 +103,8 @@ def check(rig, result, saved_runs, least_ms=0):
     # After SIGKILL the launcher can't wait for the others.
     patience = PATIENCE if result.status == -9 else 0
     assert [pid for pid in descendants(os.getpid()) if not has_ended(pid, patience)] == []
+    if result.status == -9:
+        rig.fail("-s launch -- true", "exited")  # the next launch
     assert list(rig.home.iterdir()) == []
     check_files(result.folder)
     assert (result.folder / "summary.json").exists() == (saved_runs > 0)

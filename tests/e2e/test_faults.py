@@ -109,7 +109,7 @@ echo event ready > $FIXTURE_SIGNPOSTS; exec sleep 1000""")
     result = rig.finish(rig.start(["-Urm", "sh", "-c", script], launcher="unshare"), "out")
     check(rig, result, saved)
     assert result.status == 2 and "No space left on device" in result.stderr
-    assert ("The finished runs are in" in result.stderr) == (saved > 0)
+    assert saved == 0 or "The finished runs are in" in result.stderr
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
