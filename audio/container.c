@@ -151,12 +151,26 @@ static bool is_text(const uint8_t *head, size_t size) {
     return true;
 }
 
+bool fx_is_mpeg_at(int fd, int64_t at) {
+    uint8_t head[3] = {0};
+    fx_read_at(fd, head, sizeof head, at);
+    int layer = head[1] >> 1 & 3; /* 1 is layer III, and 2 is layer II */
+    return memcmp(head, "ID3", sizeof head) == 0 ||
+           (head[0] == 0xff && head[1] >= 0xe0 && (layer == 1 || layer == 2));
+}
+
+static int64_t id3_length(const uint8_t *head) {
+    return 10 + (head[6] << 21 | head[7] << 14 | head[8] << 7 | head[9]);
+}
+
 static fx_container guess_without_signature(const file *self) {
     uint8_t head[HEAD] = {0};
     size_t size = fx_read_at(self->fd, head, sizeof head, 0);
     if (head[0] == 0xff && (head[1] & 0xf6) == 0xf0)
         return (fx_container){.kind = FX_FILE_NEEDS_FFMPEG, .name = "AAC"};
-    if (has_text_at(self, 0, "ID3") || (head[0] == 0xff && (head[1] & 0xe0) == 0xe0))
+    if (has_text_at(self, 0, "ID3") && has_text_at(self, id3_length(head), "fLaC"))
+        return (fx_container){.kind = FX_FILE_AUDIO, .name = "FLAC"};
+    if (fx_is_mpeg_at(self->fd, 0))
         return (fx_container){.kind = FX_FILE_AUDIO, .name = "MP3", .is_mpeg = true};
     if (!is_text(head, size) || has_text_at(self, 0, "NIST_1A"))
         return (fx_container){.kind = FX_FILE_UNKNOWN};

@@ -26,4 +26,7 @@ typedef struct fx_container {
 
 fx_container fx_container_inspect(int fd, int64_t size);
 
+/* Whether an MP3 or one of its frames begins here. */
+bool fx_is_mpeg_at(int fd, int64_t at);
+
 #endif

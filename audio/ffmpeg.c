@@ -9,6 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define INPUT "file:/proc/self/fd/0"
+
 /* The recording is ffmpeg's standard input, so its name is never read as an option or a URL. No
  * form on the list can refer to another file, as a playlist does. AU has no limit on length. */
 // clang-format off
@@ -16,7 +18,7 @@ static char *const command[] = {
     "ffmpeg", "-nostdin", "-loglevel", "error",
     "-protocol_whitelist", "file",
     "-format_whitelist", "mov,matroska,aac,asf,amr,wv,ogg,caf,wav,w64,aiff,au,flac,mp3",
-    "-i", "file:/proc/self/fd/0",
+    "-i", INPUT,
     "-map", "0:a:0", "-c:a", "pcm_f32be", "-f", "au", "pipe:1", NULL};
 // clang-format on
 
@@ -35,10 +37,12 @@ static int run(int input, int output, int complaints) {
     return problem == 0 && TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) >= 0 ? status : -1;
 }
 
-/* The first line, less the "[mov @ 0x55d0] " that begins it. */
+/* The first line, less the "[mov @ 0x55d0] " or the input's name that begins it. */
 static const char *gist(char *said) {
     said[strcspn(said, "\r\n")] = '\0';
-    const char *end_of_source = *said == '[' ? strstr(said, "] ") : NULL;
+    const char *end_of_source = *said == '['          ? strstr(said, "] ")
+                                : strstr(said, INPUT) ? strstr(said, ": ")
+                                                      : NULL;
     return end_of_source ? end_of_source + 2 : *said ? said : "it gave no reason";
 }
 
@@ -52,7 +56,7 @@ static bool convert(int fd, int sound, int complaints, const char *name, fx_cont
                        name, container->name);
     if (status < 0 && errno == ENOENT)
         return fx_fail(error, FX_BAD_INPUT,
-                       "%s is %s that is damaged or cut off, or in a codec that needs ffmpeg; "
+                       "%s is %s that is damaged or cut off, or of a kind that needs ffmpeg; "
                        "export it again, or try `sudo apt install ffmpeg`",
                        name, container->name);
     if (status < 0)

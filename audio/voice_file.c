@@ -11,6 +11,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum {
+    MPEG_READ_SAMPLES = 576
+};
+
 /* -60 dBFS: below this no app would take it for speech. */
 static const double quietest_peak = 0.001;
 
@@ -22,6 +26,7 @@ typedef struct recording {
     fx_container container;
     SNDFILE *file;
     SF_INFO info;
+    bool needs_ffmpeg; /* as it turned out, after libsndfile had opened it */
 } recording;
 
 static sf_count_t size_of(void *context) {
@@ -57,6 +62,12 @@ static sf_count_t read_from(void *bytes, sf_count_t size, void *context) {
     return count;
 }
 
+static void close_sound(recording *self) {
+    if (self->file)
+        sf_close(self->file);
+    self->file = NULL;
+}
+
 static bool open_sound(recording *self) {
     SF_VIRTUAL_IO access = {
         .get_filelen = size_of, .seek = seek_in, .read = read_from, .tell = position_in};
@@ -67,18 +78,29 @@ static bool open_sound(recording *self) {
 }
 
 /* Reads to the end, since the frame count in a header can be far off. */
-static bool copy_frames(const recording *self, fx_take *take, fx_error *error) {
+static bool copy_frames(recording *self, fx_take *take, fx_error *error) {
+    /* An MP3 may end within a frame, and the decoder then drops all of that read. */
+    bool is_mpeg = self->container.is_mpeg;
+    sf_count_t chunk = (is_mpeg ? MPEG_READ_SAMPLES : FX_CHUNK_SAMPLES) / take->shape.channels;
     float samples[FX_CHUNK_SAMPLES];
-    for (sf_count_t frames = 1; frames > 0;) {
-        frames = sf_readf_float(self->file, samples, FX_CHUNK_SAMPLES / take->shape.channels);
-        if (sf_error(self->file) != SF_ERR_NO_ERROR)
-            return fx_fail(
-                error, FX_BAD_INPUT, "%s is damaged or cut off after %.1f s (%s); export it again",
-                self->name, (double)take->shape.frames / take->shape.rate, sf_strerror(self->file));
+    int problem = SF_ERR_NO_ERROR;
+    for (sf_count_t frames = 1; frames > 0 && !problem;) {
+        frames = sf_readf_float(self->file, samples, chunk);
+        problem = sf_error(self->file);
         if (frames > 0 && !fx_take_append(take, samples, (size_t)frames, error))
             return false;
     }
-    return true;
+    if (is_mpeg) {
+        /* The decoder gives up at a gap, and ends with the first of several joined files. */
+        int64_t unread = self->size - self->position;
+        self->needs_ffmpeg = problem ? unread > 0 : fx_is_mpeg_at(self->fd, self->position);
+        self->container.is_cut_off = problem && !self->needs_ffmpeg;
+        return !self->needs_ffmpeg;
+    }
+    /* With every frame in hand, what it stumbled on was a tag. */
+    return !problem || take->shape.frames == self->info.frames ||
+           fx_fail(error, FX_BAD_INPUT, "%s is damaged or cut off after %.1f s; export it again",
+                   self->name, (double)take->shape.frames / take->shape.rate);
 }
 
 static bool check_sound(const fx_voice *voice, const char *name, fx_error *error) {
@@ -124,7 +146,7 @@ static void describe(const recording *self, bool is_converted, fx_voice *voice) 
                          self->info.frames - voice->take.shape.frames > self->info.samplerate / 10);
 }
 
-static fx_voice *read_sound(const recording *self, bool is_converted, fx_error *error) {
+static fx_voice *read_sound(recording *self, bool is_converted, fx_error *error) {
     const SF_INFO *info = &self->info;
     if (info->channels > FX_MAX_CHANNELS || info->samplerate < FX_MIN_RATE ||
         info->samplerate > FX_MAX_RATE) {
@@ -146,6 +168,7 @@ static fx_voice *read_sound(const recording *self, bool is_converted, fx_error *
 }
 
 static fx_voice *read_through_ffmpeg(recording *self, fx_error *error) {
+    close_sound(self);
     self->fd = fx_ffmpeg_convert(self->fd, self->name, &self->container, error);
     if (self->fd < 0)
         return NULL;
@@ -180,8 +203,9 @@ fx_voice *fx_voice_decode(int fd, const char *name, fx_error *error) {
                      "WebM…). Raw samples need a header; for anything else, try `ffmpeg -i FILE "
                      "voice.wav`",
                      name);
-    if (self.file)
-        sf_close(self.file);
+    if (self.needs_ffmpeg)
+        voice = read_through_ffmpeg(&self, error);
+    close_sound(&self);
     return voice;
 }
 
