@@ -17,6 +17,7 @@ import planted
 import same_upload
 import stub_reply
 import table
+import takes
 import x11_share
 from launcher import Unmeasured
 
@@ -24,7 +25,8 @@ INSIDE = "FIXTURE_BENCH_ISOLATED"
 BENCHMARKS: dict[str, Callable[[], None]] = {each.__name__: each for each in (
     x11_share.x11, microphone.microphone, stub_reply.stub, launcher_cost.sandbox, launcher_cost.wakeups,
     launcher_cost.memory, same_upload.uploads, launcher_cost.thousand, linked_cost.signposts, linked_cost.linked,
-    planted.stages, planted.slowdown, planted.hog, planted.faults, planted.blocks, planted.itself)}
+    planted.stages, planted.slowdown, planted.hog, planted.faults, planted.blocks, planted.itself,
+    takes.takes)}
 GROUPS = {
     "table": ["x11", "microphone", "stub", "sandbox", "wakeups", "memory", "uploads", "drift"],
     "planted": ["stages", "slowdown", "hog", "faults", "blocks", "itself"],

@@ -3,6 +3,7 @@
 #include "fixtures/util/folder.h"
 #include "tests/fuzz/fuzz.h"
 
+#include <sanitizer/lsan_interface.h>
 #include <stdio.h>
 
 #define TARGET_FLAG "--target="
@@ -47,6 +48,15 @@ const GArray *fuzz_logged_events(void) {
 void fuzz_fail(const char *condition, const char *file, int line) {
     fprintf(stderr, "%s:%d: this does not hold: %s\n", file, line, condition);
     abort();
+}
+
+/* GLib leaks its old table on purpose each time that it outgrows one. */
+const char *__real_g_intern_string(const char *text);
+const char *__wrap_g_intern_string(const char *text) {
+    __lsan_disable();
+    const char *interned = __real_g_intern_string(text);
+    __lsan_enable();
+    return interned;
 }
 
 static const fuzz_target *find_target(const char *name) {

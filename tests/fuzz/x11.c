@@ -35,7 +35,6 @@ static void x11_record(fuzz_input input) {
     take_record(&screen, FROM_CLIENT, input.bytes, input.size);
     take_record(&screen, FROM_SERVER, input.bytes, input.size);
     fx_buffer_finish(&typing.presses);
-    fuzz_logged_events();
 }
 
 /* A byte each for the first key and the columns, two for the modifiers, and then the keysyms. */
