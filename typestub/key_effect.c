@@ -22,13 +22,14 @@ fx_key_effect fx_key_effect_of(uint32_t symbol, bool control, bool shift) {
         return shortcut(symbol);
     fx_key_effect effect = {0};
     uint32_t character = xkb_keysym_to_utf32(symbol);
+    bool is_surrogate = character >= 0xd800 && character <= 0xdfff; /* UTF-8 has none */
     if (character == '\b')
         effect.erased = 1;
     else if (symbol == XKB_KEY_Insert)
         effect.pastes = shift;
     else if (character == '\r' || character == '\n')
         effect.inserted[0] = '\n';
-    else if (character == '\t' || (character >= ' ' && character != 0x7f))
+    else if (character == '\t' || (character >= ' ' && character != 0x7f && !is_surrogate))
         xkb_keysym_to_utf8(symbol, effect.inserted, sizeof effect.inserted);
     return effect;
 }

@@ -1,6 +1,8 @@
 """The app, the machine or the person misbehaves. Every case ends in aftermath.check."""
 import contextlib
 import os
+import select
+import shutil
 import signal
 import subprocess
 import time
@@ -37,6 +39,12 @@ kill $(cat /tmp/pid); rm /tmp/pid
 def start_launches(rig, script="./pass gate", options="-o out"):
     rig.write("app", f"#!/bin/sh\n{script}\necho event ready > $FIXTURE_SIGNPOSTS\nexec sleep 1000")
     return rig.start(f"-s launch --runs 1 --timeout 200 {options} -- ./app")
+
+
+def send(number, pids):
+    for pid in pids:
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(pid, number)
 
 
 @pytest.mark.parametrize("habits", ["ignore_term detach", "flood", "never_close"])
@@ -112,6 +120,12 @@ echo event ready > $FIXTURE_SIGNPOSTS; exec sleep 1000""")
     assert saved == 0 or "The finished runs are in" in result.stderr
 
 
+def test_a_limit_on_file_size_is_named(rig):
+    result = rig.finish(rig.start("--fsize=100000 fixture-run -o out -s launch -- dictate", launcher="prlimit"), "out")
+    check(rig, result, 0)
+    assert result.status == 2 and "File too large" in result.stderr
+
+
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 @pytest.mark.parametrize("isolation", ["", "--no-sandbox"])
 def test_a_signal_ends_everything_and_keeps_the_finished_runs(rig, ending, isolation):
@@ -132,9 +146,8 @@ def test_the_next_launch_clears_what_killing_the_whole_kit_left(rig):
         kit = [launcher.pid, *named("fixture-run", launcher)]
         folder = Path((rig.work / "link").read_text().strip())
         assert folder.is_dir() and len(kit) == 3
-        for each in (signal.SIGSTOP, signal.SIGKILL):
-            for pid in reversed(kit):
-                os.kill(pid, each)
+        send(signal.SIGSTOP, kit)
+        send(signal.SIGKILL, reversed(kit))
         assert all(has_ended(pid, PATIENCE) for pid in kit)
         abandoned = rig.make_folder(rig.make_folder(rig.work / "fixture-results") / "2020-01-01-000000")
         (abandoned / ".fixture-draft-1").write_text("{")
@@ -162,15 +175,36 @@ def test_a_stop_of_the_kit_for_a_second_is_not_the_apps_latency(rig, who):
     launcher = start_bound(rig)
     with held_at(rig.work / "gate", launcher):
         stopped = [launcher.pid, *(descendants(launcher.pid) if who == "everyone" else named(who, launcher))]
-        for pid in stopped:
-            os.kill(pid, signal.SIGSTOP)
+        send(signal.SIGSTOP, stopped)
     time.sleep(1)
-    for pid in stopped:
-        os.kill(pid, signal.SIGCONT)
+    send(signal.SIGCONT, stopped)
     result = rig.finish(launcher, "out")
     check(rig, result, 2)
     fault = result.runs[0]["excluded"]
     assert fault["code"] == "kit_late" and "A signal stopped" in fault["message"]
+
+
+def test_a_stopped_kit_can_still_be_interrupted(rig):
+    launcher = start_launches(rig)
+    with held_at(rig.work / "gate", launcher):
+        send(signal.SIGSTOP, descendants(launcher.pid))
+        launcher.terminate()
+        check(rig, rig.finish(launcher, "out"), 1)
+
+
+def test_a_paused_pager_is_not_the_apps_latency(rig):
+    for _ in range(8):  # the machine may spoil the run first, in some other way
+        shutil.rmtree(rig.work / "out", ignore_errors=True)
+        launcher = start_bound(rig, "./pass gate; [ -e out/summary.json ] && seq 99999; xdotool type ok", options="--show-output")
+        with held_at(rig.work / "gate", launcher):
+            pass
+        assert select.select([launcher.stderr], [], [], PATIENCE)[0]
+        time.sleep(0.5)
+        result = rig.finish(launcher, "out")
+        check(rig, result, 2)
+        if "the output that it shows" in (result.runs[0]["excluded"] or {}).get("message", ""):
+            return
+    pytest.fail(str(result.runs))
 
 
 @contextlib.contextmanager
@@ -226,7 +260,7 @@ os.write(keys, b''.join(struct.pack('llHHi', 0, 0, 1, key, down) for key in (24,
 ], ids=["x11", "wayland", "uinput", "clipboard", "stdout", "signposts"])
 def test_a_starved_kit_owns_up_on_every_route(rig, what, delivery, options):
     for _ in range(8):  # the machine may spoil the run first, in some other way
-        subprocess.run(["rm", "-rf", rig.work / "out"], check=True)
+        shutil.rmtree(rig.work / "out", ignore_errors=True)
         launcher = start_bound(rig, f"{delivery}\n./pass second-gate", options=f"--timeout 5 {options}" if what.startswith("the") else options)
         with contextlib.ExitStack() as hunger:
             with held_at(rig.work / "gate", launcher):
@@ -255,12 +289,14 @@ def test_eight_launchers_at_once_keep_apart(rig):
 def test_a_results_folder_has_one_writer(rig):
     first = start_launches(rig, "cat gate")
     with held_at(rig.work / "gate", first):
-        rival = rig.finish(rig.start("-o out -s launch -- dictate"))
-        assert rival.status == 2 and "another fixture-run is writing to out" in rival.stderr
+        for out in ("out", "out/idle"):
+            rival = rig.finish(rig.start(f"-o {out} -s launch -- dictate"))
+            assert rival.status == 2 and f"another fixture-run is writing to {out}" in rival.stderr
+        (rig.work / "out/idle").rmdir()
         first.kill()
         check(rig, rig.finish(first, "out"), 0)
     (rig.work / "out/.fixture-draft-1").write_text("{")
-    racers = [start_launches(rig, "") if number == 0 else rig.start("-o out -s launch --runs 1 --timeout 200 -- ./app") for number in range(4)]
+    racers = [start_launches(rig, "")] + [rig.start("-o out -s launch --runs 1 --timeout 200 -- ./app") for _ in range(3)]
     results = [rig.finish(racer, "out") for racer in racers]
     assert sum(result.status == 2 for result in results) == 3
     check(rig, results[0], 2)
