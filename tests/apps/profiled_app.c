@@ -1,5 +1,6 @@
 /* A bench build whose costs are known. It does each kind of work once at launch, and a different
  * amount between key-up and typing. Its arguments are NAME=NUMBER. */
+#define FIXTURE_ENABLE
 #include <fixture/audio.h>
 #include <fixture/hid.h>
 #include <fixture/signpost.h>
