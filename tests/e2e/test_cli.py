@@ -91,3 +91,19 @@ def test_help_manual_and_completions_list_every_option(rig):
     assert len(options) > 20
     for text in texts:
         assert options <= set(re.findall(r"--([a-z-]+)", text))
+
+
+@pytest.mark.parametrize("command", ["profile", "demo", "init", "voice"])
+def test_help_manual_and_completions_list_each_subcommands_own_options(rig, command):
+    sources = "".join(path.read_text() for path in (SOURCE / "fixtures" / command).glob("*.c"))
+    tables = "".join(re.findall(r"own_flag \w+\[\] = (.*?);", sources, re.S))
+    options = set(re.findall(r'\{"([a-z-]+)", (?:true|false)\}', tables))
+    script = f"source completion.bash; COMP_WORDS=(_ {command} x --); COMP_CWORD=3; _fixture_run; echo ${{COMPREPLY[*]}}"
+    assert options
+    for text in [
+        rig.finish(rig.start(f"{command} --help")).stdout,
+        (SOURCE / "docs/fixture-run.1").read_text().replace("\\-", "-"),
+        (SOURCE / "fixtures/cli/completion.zsh").read_text(),
+        subprocess.check_output(["bash", "-c", script], cwd=SOURCE / "fixtures/cli", text=True),
+    ]:
+        assert options <= set(re.findall(r"--([a-z-]+)", text))
