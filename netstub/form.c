@@ -35,17 +35,29 @@ static fx_span parameter(fx_span headers, const char *name) {
     return (fx_span){0};
 }
 
+static size_t slot_of(const char *pair) {
+    uint16_t both = 0;
+    memcpy(&both, pair, sizeof both);
+    return both % FX_PAIR_SLOTS;
+}
+
+static void mark_pairs(fx_form *form, bool is_present) {
+    for (size_t i = 0; i + 1 < form->delimiter_size; i++)
+        form->has_pair[slot_of(form->delimiter + i)] = is_present;
+}
+
 void fx_form_begin(fx_form *form, const char *content_type) {
     fx_span type = {content_type, content_type ? strlen(content_type) : 0};
     fx_span boundary = content_type ? parameter(type, "boundary") : (fx_span){0};
-    *form = (fx_form){.starts = form->starts};
+    mark_pairs(form, false);
+    form->delimiter_size = form->searched = 0;
+    form->has_too_many_fields = false;
     fx_buffer_clear(&form->starts);
     if (boundary.size == 0 || boundary.size > FX_BOUNDARY_LIMIT)
         return;
     memcpy(stpcpy(form->delimiter, DELIMITER_START), boundary.bytes, boundary.size);
     form->delimiter_size = strlen(DELIMITER_START) + boundary.size;
-    for (size_t i = 0; i < form->delimiter_size; i++)
-        form->is_in_delimiter[(uint8_t)form->delimiter[i]] = true;
+    mark_pairs(form, true);
 }
 
 static size_t start_count(const fx_form *form) {
@@ -64,16 +76,28 @@ static void add_start(fx_form *form, size_t start) {
         form->has_too_many_fields = true;
 }
 
-/* As memmem, but several times faster on audio. Every match covers one of the pairs of bytes that
- * are looked at, and where the next look falls doesn't depend on the last. */
+/* False if no delimiter starts in the stride of bytes that begins here: each one that did would
+ * cover the pair at its end. */
+static bool may_start_in(const fx_form *form, const char *from, size_t stride) {
+    return form->has_pair[slot_of(from + stride - 1)];
+}
+
+/* As memmem, but twice as fast on audio, since where it looks next doesn't depend on what it saw.
+ */
 static const char *find_delimiter(const fx_form *form, const char *from, const char *end) {
     const size_t size = form->delimiter_size;
-    for (; (size_t)(end - from) >= size; from += size - 1) {
-        const uint8_t *pair = (const uint8_t *)from + size - 2;
-        if (!(form->is_in_delimiter[pair[0]] & form->is_in_delimiter[pair[1]]))
+    const size_t stride = size - 1;
+    for (; (size_t)(end - from) >= size; from += stride) {
+        while ((size_t)(end - from) >= 5 * size &&
+               may_start_in(form, from, stride) + may_start_in(form, from + stride, stride) +
+                       may_start_in(form, from + 2 * stride, stride) +
+                       may_start_in(form, from + 3 * stride, stride) ==
+                   0)
+            from += 4 * stride;
+        if (!may_start_in(form, from, stride))
             continue;
         for (const char *at = from;
-             (at = memchr(at, '\r', (size_t)(from + size - 1 - at))) && (size_t)(end - at) >= size;
+             (at = memchr(at, '\r', (size_t)(from + stride - at))) && (size_t)(end - at) >= size;
              at++)
             if (memcmp(at, form->delimiter, size) == 0)
                 return at;

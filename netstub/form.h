@@ -9,7 +9,8 @@
 
 enum {
     FX_BOUNDARY_LIMIT = 200,
-    FX_FIELD_LIMIT = 1024
+    FX_FIELD_LIMIT = 1024,
+    FX_PAIR_SLOTS = 1 << 13
 };
 
 typedef struct fx_span {
@@ -21,10 +22,10 @@ typedef struct fx_span {
 typedef struct fx_form {
     char delimiter[FX_BOUNDARY_LIMIT + 8];
     size_t delimiter_size; /* 0: the body is not a form */
-    bool is_in_delimiter[UINT8_MAX + 1];
-    size_t searched;  /* no delimiter that starts before this is left to find */
-    fx_buffer starts; /* size_t: where each part begins, just past its delimiter */
+    size_t searched;       /* no delimiter that starts before this is left to find */
+    fx_buffer starts;      /* size_t: where each part begins, just past its delimiter */
     bool has_too_many_fields;
+    bool has_pair[FX_PAIR_SLOTS]; /* set for each two bytes that are adjacent in the delimiter */
 } fx_form;
 
 /* `content_type` may be NULL. */

@@ -25,6 +25,7 @@ typedef struct fx_http1 {
     bool in_value;
     size_t body_left; /* of a body whose length was told */
     bool keep_alive;
+    bool is_answered;
     fx_response response;
     uint32_t request_id;
     int64_t reply_due;
@@ -225,13 +226,17 @@ static int64_t produce(fx_protocol *base) {
     fx_http1 *http = (fx_http1 *)base;
     fx_wire *wire = http->wire;
     const fx_response *response = &http->response;
+    if (http->is_answered) { /* tidied only now, with the reply gone */
+        fx_body_release(wire->stub, &http->message);
+        fx_message_clear(&http->message);
+        http->is_answered = false;
+    }
     if (!wire->holds_input)
         return FX_NEVER;
     if (fx_clock_read() < http->reply_due)
         return http->reply_due;
     wire->holds_input = false;
-    fx_body_release(wire->stub, &http->message);
-    fx_message_clear(&http->message);
+    http->is_answered = true;
     if (response->drops) {
         wire->closing = true;
     } else if (http->successor) {

@@ -51,10 +51,11 @@ static int on_begin(nghttp2_session *session, const nghttp2_frame *frame, void *
     http2 *self = context;
     if (frame->hd.type != NGHTTP2_HEADERS || frame->headers.cat != NGHTTP2_HCAT_REQUEST)
         return 0;
-    stream *added = malloc(sizeof *added);
+    stream *added = calloc(1, sizeof *added);
     if (!added)
         return NGHTTP2_ERR_CALLBACK_FAILURE;
-    *added = (stream){.id = frame->hd.stream_id, .response.status = 200};
+    added->id = frame->hd.stream_id;
+    added->response.status = 200;
     stream **last = &self->streams;
     while (*last)
         last = &(*last)->next;

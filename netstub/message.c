@@ -113,8 +113,9 @@ static int append_piece(const char *bytes, size_t size, void *buffer) {
 }
 
 bool fx_append_json(fx_buffer *buffer, json_t *json) {
-    bool dumped = json && json_dump_callback(json, append_piece, buffer,
-                                             JSON_COMPACT | JSON_REAL_PRECISION(10)) == 0;
+    bool dumped =
+        json && json_dump_callback(json, append_piece, buffer,
+                                   JSON_ENCODE_ANY | JSON_COMPACT | JSON_REAL_PRECISION(10)) == 0;
     json_decref(json);
     return dumped && !buffer->failed;
 }
@@ -129,6 +130,12 @@ static void add_json(fx_response *response, json_t *json) {
 void fx_response_json(fx_response *response, json_t *json) {
     fx_response_text(response, "application/json", "");
     add_json(response, json);
+}
+
+void fx_response_text_in_json(fx_response *response, const char *text) {
+    fx_response_text(response, "application/json", "{\"text\":");
+    add_json(response, json_string(text));
+    fx_buffer_append(&response->body, "}", 1);
 }
 
 void fx_response_event(fx_response *response, json_t *json) {

@@ -75,6 +75,9 @@ void fx_response_json(fx_response *response, struct json_t *json);
 
 /* The same, as one more server-sent event. */
 void fx_response_event(fx_response *response, struct json_t *json);
+
+/* {"text": TEXT}, the commonest reply, without the cost of building an object. */
+void fx_response_text_in_json(fx_response *response, const char *text);
 void fx_response_text(fx_response *response, const char *content_type, const char *text);
 
 #endif

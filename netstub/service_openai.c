@@ -39,7 +39,7 @@ static void transcribe(const fx_request *request, const char *transcript, fx_res
         !fx_span_is(fx_request_form_field(request, "model"), "whisper-1")) {
         stream_transcription(transcript, response);
     } else if (!format.bytes || fx_span_is(format, "json")) {
-        fx_response_json(response, json_pack("{s:s}", "text", transcript));
+        fx_response_text_in_json(response, transcript);
     } else if (fx_span_is(format, "verbose_json")) {
         fx_response_json(response, fx_verbose_transcription(request, transcript));
     } else if (fx_span_is(format, "text")) {

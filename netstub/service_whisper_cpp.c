@@ -20,7 +20,7 @@ static void infer(const fx_request *request, const char *transcript, fx_response
     else if (fx_span_is(format, "verbose_json"))
         fx_response_json(response, fx_verbose_transcription(request, text));
     else
-        fx_response_json(response, json_pack("{s:s}", "text", text));
+        fx_response_text_in_json(response, text);
     response->carries_transcript = !response->complaint;
     fx_buffer_finish(&segment);
 }
