@@ -82,7 +82,8 @@ def counted_runs(summary: Summary) -> list[Summary]:
 
 
 def headlines(summary: Summary) -> list[float]:
-    return [trial["metrics"][HEADLINE] for each in counted_runs(summary) for trial in each["trials"]]
+    return [trial["metrics"][HEADLINE] for each in counted_runs(summary) for trial in each["trials"]
+            if not trial.get("excluded")]
 
 
 def numbers_after(word: str, output: str) -> list[float]:

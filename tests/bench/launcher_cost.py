@@ -102,5 +102,6 @@ def thousand() -> None:
     summary = run("--hotkey F9 --runs 1 --trials 1000 -- dictate", SHORT_DICTATION)[0]
     last = summary["runs"][-1]
     kept = sum(HEADLINE in trial["metrics"] and trial["typed"] == trial["expected"] for trial in last["trials"])
-    reason = f"excluded: `{last['excluded']['code']}`" if last["excluded"] else ""
+    codes = sorted({each["excluded"]["code"] for each in (last, *last["trials"]) if each.get("excluded")})
+    reason = f"excluded as {', '.join(codes)}" if codes else ""
     show("1,000 trials in a row", f"{1000 - kept} lost", reason, None, "none lost", kept == 1000 and not reason)

@@ -4,7 +4,7 @@ import platform
 import re
 from pathlib import Path
 
-COLUMNS = {"What": 58, "Measured": 14, "Beside": 38, "Ratio": 7, "Target": 12, "Result": 6}
+COLUMNS = {"What": 57, "Measured": 14, "Beside": 38, "Ratio": 7, "Target": 17, "Result": 6}
 misses: list[str] = []
 
 

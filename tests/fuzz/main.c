@@ -3,7 +3,6 @@
 #include "fixtures/util/folder.h"
 #include "tests/fuzz/fuzz.h"
 
-#include <sanitizer/lsan_interface.h>
 #include <stdio.h>
 
 #define TARGET_FLAG "--target="
@@ -50,13 +49,12 @@ void fuzz_fail(const char *condition, const char *file, int line) {
     abort();
 }
 
-/* GLib leaks its old table on purpose each time that it outgrows one. */
-const char *__real_g_intern_string(const char *text);
+/* In place of GLib's, which leaks its table on purpose each time that it outgrows one. */
 const char *__wrap_g_intern_string(const char *text) {
-    __lsan_disable();
-    const char *interned = __real_g_intern_string(text);
-    __lsan_enable();
-    return interned;
+    static GStringChunk *texts;
+    if (!texts)
+        texts = g_string_chunk_new(4096);
+    return text ? g_string_chunk_insert_const(texts, text) : NULL;
 }
 
 static const fuzz_target *find_target(const char *name) {

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: run.sh BUILD_FOLDER brief|SECONDS [TARGET...]
-# A brief run is the same each time. A timed one goes on from the corpus that the last one left.
+# A brief run starts afresh from a fixed seed. A timed one goes on from the corpus that the last one left.
 set -euo pipefail
 seeds=$(dirname "$(readlink -f "$0")")/seeds
 build=$(readlink -f "$1")
@@ -13,7 +13,7 @@ fuzz() {
   local target=$1 corpus=$build/corpus/$1 log=$build/findings/$1.log extent=(-max_total_time="$length")
   if [[ $length == brief ]]; then
     corpus=$build/brief/$target
-    extent=(-seed=1 -runs=1000)
+    extent=(-seed=1 -runs=1000 -reload=0)
     rm -rf "$corpus"
   fi
   mkdir -p "$corpus"
