@@ -57,6 +57,14 @@ const char *__wrap_g_intern_string(const char *text) {
     return text ? g_string_chunk_insert_const(texts, text) : NULL;
 }
 
+/* GLib's own way to stop is a signal that libFuzzer doesn't catch, so the input would be lost. */
+static void fail_on_complaint(const char *domain, GLogLevelFlags level, const char *message,
+                              void *context) {
+    (void)context;
+    if (level & (G_LOG_LEVEL_ERROR | G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING))
+        fuzz_fail(message, domain ? domain : "GLib", 0);
+}
+
 static const fuzz_target *find_target(const char *name) {
     const fuzz_target *const lists[] = {audio_targets,   log_targets,   network_targets,
                                         profile_targets, saved_targets, word_targets,
@@ -76,7 +84,7 @@ int LLVMFuzzerInitialize(const int *argc, char ***argv) {
         fputs("Give " TARGET_FLAG "NAME, where NAME is a folder in tests/fuzz/seeds.\n", stderr);
         exit(2);
     }
-    g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
+    g_log_set_default_handler(fail_on_complaint, NULL);
     return 0;
 }
 
