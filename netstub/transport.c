@@ -11,14 +11,18 @@
 #include <string.h>
 #include <sys/socket.h>
 
-static void enable(int socket, int level, int option) {
-    const int on = 1;
-    setsockopt(socket, level, option, &on, sizeof on);
+enum {
+    /* To Linux an even value means: send the ACK that is owed, and go on delaying later ones. */
+    ACKNOWLEDGE_ONCE = 2
+};
+
+static void set_option(int socket, int level, int option, int value) {
+    setsockopt(socket, level, option, &value, sizeof value);
 }
 
 void fx_transport_prepare_listener(int listener) {
-    enable(listener, IPPROTO_TCP, TCP_NODELAY);
-    enable(listener, SOL_SOCKET, SO_TIMESTAMPNS);
+    set_option(listener, IPPROTO_TCP, TCP_NODELAY, 1);
+    set_option(listener, SOL_SOCKET, SO_TIMESTAMPNS, 1);
 }
 
 void fx_transport_init(fx_transport *transport, int socket, fx_authority *authority) {
@@ -150,7 +154,7 @@ ssize_t fx_transport_read(fx_transport *transport, void *bytes, size_t size) {
     /* A client under Nagle's algorithm would otherwise wait 40 ms for a delayed ACK. A write has
      * carried one. */
     if (result == FX_TRANSPORT_AWAITS_READ && transport->sniffed && !transport->has_written)
-        enable(transport->socket, IPPROTO_TCP, TCP_QUICKACK);
+        set_option(transport->socket, IPPROTO_TCP, TCP_QUICKACK, ACKNOWLEDGE_ONCE);
     transport->has_written = false;
     return result;
 }

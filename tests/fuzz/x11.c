@@ -14,10 +14,11 @@ enum {
 static void take_record(display *screen, uint8_t category, const char *bytes, size_t size) {
     xcb_record_enable_context_reply_t head = {
         .category = category, .length = (uint32_t)(size / 4), .xid_base = CLIENT};
-    g_autofree xcb_record_enable_context_reply_t *reply = g_malloc(sizeof head + size / 4 * 4);
+    xcb_record_enable_context_reply_t *reply = g_malloc(sizeof head + size / 4 * 4);
     *reply = head;
     memcpy(reply + 1, bytes, size / 4 * 4);
     share_reply(screen, reply);
+    g_free(reply);
 }
 
 /* The input is read as requests, and then as the keys that the kit's window got. */

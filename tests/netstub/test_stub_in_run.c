@@ -150,10 +150,10 @@ static void no_key_reaches_the_log(void **state) {
         "https://me:tiny1@host/v1",
         "http://host?key=a/tiny1",
         "/v1/sk-tiny1/listen",
-        "/bot" KEY "/voice",
+        ("/bot" KEY "/voice"),
         "/v1/0a1b2c3d-0000-4000-8000-tiny1abcdef0/listen",
         "/ HTTP/1.0\r\nHost: me:tiny1@host\r\nX: ",
-        "/ HTTP/1.0\r\nHost: " KEY ".example\r\nX: ",
+        ("/ HTTP/1.0\r\nHost: " KEY ".example\r\nX: "),
         "/ HTTP/1.0\r\nAuthorization: Bearer tiny1\r\nxi-api-key: tiny1\r\nX: ",
         "/ HTTP/1.0\r\ntiny1 is no header",
     };

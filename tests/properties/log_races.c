@@ -71,7 +71,8 @@ static uint64_t write_and_read(uint64_t records) {
     pthread_t threads[WRITERS];
     fx_log_init(&event_log, memory, fx_log_size_for(records));
     memset(next_wanted, 0, sizeof next_wanted);
-    events_read = writers_done = 0;
+    events_read = 0;
+    writers_done = 0;
     for (intptr_t i = 0; i < WRITERS; i++)
         assert_int_equal(pthread_create(&threads[i], NULL, append, (void *)i), 0);
     while (atomic_load_explicit(&writers_done, memory_order_relaxed) < WRITERS) {
