@@ -72,14 +72,6 @@ bool fx_body_is_in_samples(const fx_message *message) {
            memmem(file, WAV_HEAD / 4, "data", 4);
 }
 
-static void store(fx_message *message, fx_span bytes) {
-    fx_buffer *body = &message->body;
-    if (bytes.bytes != body->data + body->size)
-        memcpy(body->data + body->size, bytes.bytes, bytes.size);
-    fx_buffer_truncate(body, body->size + bytes.size);
-    fx_form_search(&message->form, span_of(body));
-}
-
 /* A WAV file's head tells its length, so its samples are not even copied. A delimiter may have
  * begun in what was stored just before `rest`. Returns how much of `rest` was passed over. */
 static size_t pass_over_samples(fx_message *message, fx_span rest) {
@@ -93,17 +85,29 @@ static size_t pass_over_samples(fx_message *message, fx_span rest) {
     return plain - seam;
 }
 
-bool fx_body_append(fx_message *message, const void *bytes, size_t size) {
-    if (size > FX_BODY_LIMIT - message->body.size || !fx_buffer_reserve(&message->body, size))
-        return false;
-    for (const char *at = bytes, *end = at + size; at < end;) {
+/* A part's head is stored alone, since it tells whether the rest is needed. */
+static void store_what_is_needed(fx_message *message, const char *at, const char *end) {
+    while (at < end) {
         size_t step = (size_t)(end - at);
         if (step > WAV_HEAD && (!has_whole_head(message) || fx_body_is_in_samples(message)))
             step = WAV_HEAD;
-        store(message, (fx_span){at, step});
+        fx_buffer_append(&message->body, at, step);
+        fx_form_search(&message->form, span_of(&message->body));
         at += step;
         if (at < end && fx_body_is_in_samples(message))
             at += pass_over_samples(message, (fx_span){at, (size_t)(end - at)});
+    }
+}
+
+bool fx_body_append(fx_message *message, const void *bytes, size_t size) {
+    fx_buffer *body = &message->body;
+    if (size > FX_BODY_LIMIT - body->size || !fx_buffer_reserve(body, size))
+        return false;
+    if (bytes == body->data + body->size) {
+        fx_buffer_truncate(body, body->size + size);
+        fx_form_search(&message->form, span_of(body));
+    } else {
+        store_what_is_needed(message, bytes, (const char *)bytes + size);
     }
     if (message->is_thinned)
         forget_middle(message);

@@ -9,7 +9,7 @@
 
 /* Where the reads fall depends on the input, so that every cut gets tried. */
 static size_t piece_size(size_t whole) {
-    return whole % 3 == 0 ? whole : 1 + whole / 3 % 97;
+    return whole % 3 == 0 ? whole : 1 + whole / 3 * 7 % (whole % 3 == 1 ? 97 : 1999);
 }
 
 static fx_netstub *stub_in_a_dictation(void) {

@@ -172,6 +172,16 @@ static void a_chunked_upload_that_awaits_continue_arrives_whole_over_tls(void **
     assert_memory_equal(request->audio, audio, SIZE);
 }
 
+/* Waiting to go on makes the body arrive apart from the headers, so that it is read in place. */
+static void a_body_that_comes_after_its_headers_arrives_whole(void **state) {
+    (void)state;
+    g_autofree char *audio = g_strnfill(300000, 'a');
+    assert_int_equal(post(PLAIN, "/v1/listen", "Expect: 100-continue", audio, strlen(audio)), 200);
+    const fx_request *request = fx_netstub_request(stub, 0, PATIENCE, NULL);
+    REQUIRE(request && request->body_size == strlen(audio));
+    assert_int_equal(strspn(request->body, "a"), strlen(audio));
+}
+
 static void what_it_cannot_serve_is_refused_with_the_reason(void **state) {
     (void)state;
     assert_int_equal(fetch("http://127.0.0.1", "/v2/listen"), 404);
@@ -469,6 +479,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         WITH_STUB(each_format_is_answered_on_one_connection),
         WITH_STUB(a_chunked_upload_that_awaits_continue_arrives_whole_over_tls),
+        WITH_STUB(a_body_that_comes_after_its_headers_arrives_whole),
         WITH_STUB(what_it_cannot_serve_is_refused_with_the_reason),
         WITH_STUB(added_replies_come_first_in_order_and_run_out),
         WITH_STUB(nothing_is_answered_before_the_last_byte),

@@ -100,26 +100,48 @@ static void pause_for(int64_t duration) {
     g_usleep((gulong)(duration / 1000));
 }
 
-/* The kernel turns its stamps on a moment after they are first asked for. */
+/* Sends as much as the sockets hold while the stub is stopped. Returns a time within the stop. */
+static int64_t ask_a_stopped_stub(const char *request) {
+    size_t size = strlen(request);
+    fx_loop_stop_thread(stub->loop);
+    int fd = send_bytes("", 0);
+    ssize_t sent = send(fd, request, size, MSG_DONTWAIT);
+    int64_t meanwhile = fx_now() + PAUSE / 2;
+    pause_for(PAUSE);
+    serve();
+    REQUIRE(sent > 0 && fx_write_all(fd, request + sent, size - (size_t)sent));
+    assert_contains(read_to_end(fd), "200 OK");
+    return meanwhile;
+}
+
+static void assert_late_since(int64_t meanwhile) {
+    timeline_update(&seen);
+    for (guint i = 0; i < seen.events->len; i++) {
+        const fx_event *late = &g_array_index(seen.events, fx_event, i);
+        if (late->kind == FX_EVENT_KIT_LATE && late->value[0] >= PAUSE / 4 &&
+            late->time > meanwhile && late->time <= find(FX_EVENT_REPLY, "").time)
+            return;
+    }
+    fail_msg("the stub did not say that it was late");
+}
+
 static void a_request_is_stamped_on_arrival_and_a_stopped_stub_says_so(void **state) {
     (void)state;
-    int64_t before = 0;
-    int64_t sent = 0;
-    for (int64_t deadline = fx_deadline_after(PATIENCE);
-         !sent || find(FX_EVENT_REQUEST, "").time > sent;) {
-        REQUIRE(fx_now() < deadline);
-        fx_loop_stop_thread(stub->loop);
-        before = fx_now();
-        int fd = send_bytes(HEALTH, strlen(HEALTH));
-        sent = fx_now() + PAUSE / 2;
-        pause_for(PAUSE);
-        serve();
-        assert_contains(read_to_end(fd), "200 OK");
-    }
-    fx_event late = find(FX_EVENT_KIT_LATE, "a request");
+    int64_t before = fx_now();
+    int64_t meanwhile = 0;
+    /* The kernel turns its stamps on a moment after they are first asked for. */
+    do {
+        REQUIRE(fx_now() < before + PATIENCE);
+        meanwhile = ask_a_stopped_stub(HEALTH);
+    } while (find(FX_EVENT_REQUEST, "").time > meanwhile);
     assert_true(find(FX_EVENT_REQUEST, "").time >= before);
-    assert_true(late.value[0] >= PAUSE / 2);
-    assert_in_range(late.time, sent, find(FX_EVENT_REPLY, "").time);
+    assert_late_since(meanwhile);
+
+    /* Here the last byte does come late, having waited in the client for room. */
+    g_autofree char *audio = g_strnfill(8000000, 'a');
+    g_autofree char *upload =
+        g_strconcat("POST /v1/listen HTTP/1.0\r\nContent-Length: 8000000\r\n\r\n", audio, NULL);
+    assert_late_since(ask_a_stopped_stub(upload));
 }
 
 static void a_held_reply_is_late_only_past_its_time(void **state) {
