@@ -1,6 +1,6 @@
 # Built only by `./dev bench`, as the target "benchmarks".
 add_custom_target(benchmarks)
-add_dependencies(benchmarks fixture-run dictate dictate-bench linked-app)
+add_dependencies(benchmarks fixture-run dictate dictate-bench linked-app profiled-app)
 
 # Further arguments are its libraries.
 function(add_bench_program target)

@@ -4,7 +4,7 @@ import platform
 import re
 from pathlib import Path
 
-COLUMNS = {"What": 57, "Measured": 14, "Beside": 38, "Ratio": 7, "Target": 17, "Result": 6}
+COLUMNS = {"What": 57, "Measured": 14, "Beside": 38, "Ratio": 8, "Target": 17, "Result": 6}
 misses: list[str] = []
 
 
@@ -20,12 +20,18 @@ def begin() -> None:
     print_cells(*("-" * width for width in COLUMNS.values()))
 
 
+def factor(ratio: float, met: bool) -> str:
+    if ratio < 0.1:
+        return f"{ratio:.4f} ×"
+    looks_met = not met and round(ratio, 2) == round(ratio, 1)
+    return f"{ratio:.{3 if looks_met else 2}f} ×"
+
+
 def show(what: str, measured: str, beside: str = "", ratio: float | None = None, target: str = "", met: bool = True) -> None:
     """A row without a target is only for information."""
     if target and not met:
         misses.append(what)
-    factor = "" if ratio is None else f"{ratio:.2f} ×" if ratio >= 0.1 else f"{ratio:.2g} ×"
-    print_cells(what, measured, beside, factor, target, "" if not target else "met" if met else "MISSED")
+    print_cells(what, measured, beside, "" if ratio is None else factor(ratio, met), target, "" if not target else "met" if met else "MISSED")
 
 
 def show_ratio(what: str, ours: float, peer: str, theirs: float, unit: str, most: float | None = None) -> None:
