@@ -72,7 +72,8 @@ def test_the_launch_window_is_the_reverse(rig):
 
 
 def test_perf_follows_a_bound_script_and_none_of_the_kit(rig):
-    result = rig.measure("profile --with perf --rate 1000 --bound -- toggle.sh")
+    rig.write("s.yaml", "opening_dictation: no")
+    result = rig.measure("profile --with perf -s s.yaml --rate 1000 --bound -- toggle.sh")
     programs = {thread["name"].split(":")[0] for thread in profile_of(result)["threads"]}
     # Between its fork and its exec, a command still has the launcher's name.
     assert "curl" in programs and programs <= {"curl", "xdotool", "toggle.sh", "cat", "rm", "sleep", "arecord", "fixture-run"}
@@ -80,12 +81,7 @@ def test_perf_follows_a_bound_script_and_none_of_the_kit(rig):
 
 
 def test_compare_names_the_function_that_differs(rig):
-    result = rig.run("compare --with perf -s s.yaml --runs 3 "
-                     "'profiled-app steady=10 trial=2' 'profiled-app steady=10 trial=12'")
-    for _ in range(12):
-        if result.summary["profile_differences"]:
-            break
-        result = rig.run("compare --with perf -s s.yaml 'profiled-app steady=10 trial=2' 'profiled-app steady=10 trial=12'")
+    result = rig.measure("compare --with perf -s s.yaml 'profiled-app steady=10 trial=2' 'profiled-app steady=10 trial=12'")
     largest = result.summary["profile_differences"][0]
     assert largest["function"] == "burn_in_trial" and largest["difference"] > 0
     assert "the largest difference is in burn_in_trial" in result.stdout
@@ -157,7 +153,7 @@ def test_sanitized_and_stripped_apps_are_warned_of(rig):
     subprocess.run(["strip", "-o", rig.work / "bare", rig.stage / "bin/profiled-app"], check=True)
     assert "bare has no symbols" in rig.measure("profile --with perf -s s.yaml -- ./bare trial=5").stderr
     sanitized = "profile -s s.yaml --hotkey F9 --with {} -- linked-app"
-    assert "linked-app is built with AddressSanitizer" in rig.measure(sanitized.format("counters")).stderr
+    assert "linked-app is a sanitizer build (ASan)" in rig.measure(sanitized.format("counters")).stderr
     refused = rig.run(sanitized.format("heaptrack"))
     assert refused.status == 2 and "whose own malloc heaptrack can't follow" in refused.stderr
 
