@@ -43,6 +43,14 @@ class Result:
         files = self.folder.glob("**/summary.json")
         return [run["excluded"] for file in files for run in json.loads(file.read_text())["runs"] if run["excluded"]]
 
+    @property
+    def was_disturbed(self):
+        """The machine cost it a run, or a counted trial some of its figures."""
+        runs = [run for file in self.folder.glob("**/summary.json") for run in json.loads(file.read_text())["runs"]]
+        trials = [trial for run in runs if not run["warmup"] for trial in run["trials"]]
+        return (any(fault["code"] in MACHINE_FAULTS for fault in self.faults)
+                or any("excluded" in trial or "withheld" in trial for trial in trials))
+
     def median(self, metric, app=0):
         return self.summary["apps"][app]["metrics"][metric]["median"]
 
@@ -100,7 +108,7 @@ class Rig:
         for _ in range(12):
             before()
             result = self.run(line, **more)
-            if not any(fault["code"] in MACHINE_FAULTS for fault in result.faults):
+            if not result.was_disturbed:
                 break
         return result
 
