@@ -7,7 +7,7 @@ PUPPET = "--timeout 5 --hotkey F9 -- puppet.py"
 def assert_no_figures(result):
     assert result.summary["apps"][0]["metrics"] == {}
     assert all(run["metrics"] == {} for run in result.summary["runs"] if run["excluded"])
-    assert " ms" not in result.stdout
+    assert not any(" ms" in line and "floor" not in line for line in result.stdout.splitlines())
 
 
 def test_its_own_hotkey_is_not_typing_after_a_crash(rig):

@@ -10,7 +10,7 @@ import pytest
     ("--bound -- toggle.sh", "a bare start of an empty command, without the typing"),
 ])
 def test_the_warm_up_holds_the_floor(rig, line, method):
-    result = rig.measure(line)
+    result = rig.run(line)  # it is there even if the machine spoils the run
     (floor,) = [run["floor"] for run in result.summary["runs"] if "floor" in run]
     assert floor["method"] == method and floor["n"] == 11
     assert 0.001 < floor["ms"] <= floor["p95_ms"]
