@@ -45,11 +45,11 @@ class Result:
 
     @property
     def was_disturbed(self):
-        """The machine cost it a run, or a counted trial some of its figures."""
+        """The machine cost it a run, or a counted run some of its figures."""
         runs = [run for file in self.folder.glob("**/summary.json") for run in json.loads(file.read_text())["runs"]]
-        trials = [trial for run in runs if not run["warmup"] for trial in run["trials"]]
+        warnings = [text for run in runs if not run["warmup"] for text in run.get("warnings", [])]
         return (any(fault["code"] in MACHINE_FAULTS for fault in self.faults)
-                or any("excluded" in trial or "withheld" in trial for trial in trials))
+                or any(text.startswith("The machine") for text in warnings))
 
     def median(self, metric, app=0):
         return self.summary["apps"][app]["metrics"][metric]["median"]
