@@ -62,6 +62,12 @@ static OWN_FRAME void *burn_in_thread(void *unused) {
     return unused;
 }
 
+static OWN_FRAME void burn_in_library(void) {
+    static char text[1 << 20];
+    for (long end = cpu_microseconds() + 1000 * amount("library"); cpu_microseconds() < end;)
+        kept = memfrob(text, sizeof text);
+}
+
 static OWN_FRAME void allocate_at_launch(void) {
     for (long i = 0; i < amount("kept"); i++)
         kept = malloc(1 << 20);
@@ -100,6 +106,7 @@ static OWN_FRAME void answer(void) {
     touch_pages(pages);
     burn_in_trial();
     burn_steadily();
+    burn_in_library();
     pthread_t worker;
     if (amount("thread") && pthread_create(&worker, NULL, burn_in_thread, NULL) == 0)
         pthread_join(worker, NULL);

@@ -80,6 +80,13 @@ def test_perf_follows_a_bound_script_and_none_of_the_kit(rig):
     assert "SSL_accept" not in (result.folder / "profile.folded").read_text()
 
 
+def test_callers_are_found_after_any_number_of_execs(rig):
+    """Each earlier program had its own copy of libc, which perf by itself takes for the app's."""
+    result = rig.measure(f"profile --with perf -s s.yaml -- {'env ' * 12} profiled-app library=20")
+    assert "profiled-app;main;answer;burn_in_library;memfrob " in (result.folder / "profile.folded").read_text()
+    assert shares(redraw(rig, result, "--charge libc"))["burn_in_library"] > 70
+
+
 def test_compare_names_the_function_that_differs(rig):
     result = rig.measure("compare --with perf -s s.yaml 'profiled-app steady=10 trial=2' 'profiled-app steady=10 trial=12'")
     largest = result.summary["profile_differences"][0]
