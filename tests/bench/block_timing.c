@@ -57,14 +57,17 @@ static bool open_alsa(void) {
                   snd_pcm_sw_params_malloc(&waking) == 0 &&
                   snd_pcm_sw_params_current(card, waking) == 0 &&
                   snd_pcm_sw_params_set_avail_min(card, waking, frames) == 0 &&
-                  snd_pcm_sw_params(card, waking) == 0;
+                  snd_pcm_sw_params(card, waking) == 0 && snd_pcm_start(card) == 0;
     snd_pcm_sw_params_free(waking);
     return opened;
 }
 
 static bool read_alsa(void) {
     long frames = stride * BLOCK_FRAMES;
-    return snd_pcm_readi(card, samples, (snd_pcm_uframes_t)frames) == frames;
+    /* A read alone would take what there is and then wait for a whole stride, so that one late read
+     * would make all the rest as late. */
+    return snd_pcm_wait(card, -1) == 1 &&
+           snd_pcm_readi(card, samples, (snd_pcm_uframes_t)frames) == frames;
 }
 
 static bool open_pulse(void) {

@@ -1,6 +1,7 @@
 """Whether the example uploads the same bytes whenever it is given the same trial."""
 import collections
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -21,8 +22,10 @@ TRIALS = 5
 def uploads_under_the_kit() -> dict[tuple[int, int], str]:
     """By pair and trial, from the runs that count."""
     summary, output = run(f"--hotkey F9 --expect heard --runs {RUNS} --trials {TRIALS} -- {sys.executable} '{TAP}'")
-    outputs = output.split("started\n")[-len(summary["runs"]):]
+    outputs = re.split(r"^started\n", output, flags=re.MULTILINE)[-len(summary["runs"]):]
     hashes = [[line for line in each.splitlines() if line.startswith("upload ")] for each in outputs]
+    if any(len(uploads) != 1 + TRIALS for each, uploads in zip(summary["runs"], hashes) if not each["excluded"]):
+        raise Unmeasured("the uploads that the tap saw don't match the trials")
     return {(each["pair"], trial): upload for each, uploads in zip(summary["runs"], hashes)
             if not each["warmup"] and not each["excluded"] for trial, upload in enumerate(uploads[1:])}
 
