@@ -193,7 +193,7 @@ def test_a_stopped_kit_can_still_be_interrupted(rig):
 
 
 def test_a_paused_pager_is_not_the_apps_latency(rig):
-    for _ in range(8):  # the machine may spoil the run first, in some other way
+    for _ in range(12):  # the scheduler may be kind, or spoil the run in some other way
         shutil.rmtree(rig.work / "out", ignore_errors=True)
         launcher = start_bound(rig, "./pass gate; [ -e out/summary.json ] && seq 99999; xdotool type ok", options="--show-output")
         with held_at(rig.work / "gate", launcher):
@@ -209,7 +209,8 @@ def test_a_paused_pager_is_not_the_apps_latency(rig):
 
 @contextlib.contextmanager
 def hogs_on(cpus):
-    hogs = [subprocess.Popen(["sh", "-c", "echo; while :; do :; done"], stdout=subprocess.PIPE) for _ in cpus]
+    hogs = [subprocess.Popen(["sh", "-c", "echo; while :; do :; done"], stdout=subprocess.PIPE, start_new_session=True)
+            for _ in cpus]  # Linux may share the CPU out by session first
     try:
         for hog, cpu in zip(hogs, cpus):
             os.sched_setaffinity(hog.pid, {cpu})
@@ -231,10 +232,10 @@ def test_busy_cores_give_right_figures_or_none(rig):
 
 @contextlib.contextmanager
 def starved(pid):
-    """Its threads get only what three hogs leave of one core."""
+    """Its threads get only what a dozen hogs leave of one core."""
     cpus = os.sched_getaffinity(0)
     threads = [int(task.name) for task in Path(f"/proc/{pid}/task").iterdir()]
-    with hogs_on([min(cpus)] * 3):
+    with hogs_on([min(cpus)] * 12):
         for thread in threads:
             os.sched_setaffinity(thread, {min(cpus)})
             os.sched_setscheduler(thread, os.SCHED_IDLE, os.sched_param(0))
@@ -259,7 +260,7 @@ os.write(keys, b''.join(struct.pack('llHHi', 0, 0, 1, key, down) for key in (24,
     ("a signpost", "xdotool type ok; ./pass gate; echo event done > $FIXTURE_SIGNPOSTS", ""),
 ], ids=["x11", "wayland", "uinput", "clipboard", "stdout", "signposts"])
 def test_a_starved_kit_owns_up_on_every_route(rig, what, delivery, options):
-    for _ in range(8):  # the machine may spoil the run first, in some other way
+    for _ in range(12):  # the scheduler may be kind, or spoil the run in some other way
         shutil.rmtree(rig.work / "out", ignore_errors=True)
         launcher = start_bound(rig, f"{delivery}\n./pass second-gate", options=f"--timeout 5 {options}" if what.startswith("the") else options)
         with contextlib.ExitStack() as hunger:
