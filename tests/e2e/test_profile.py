@@ -110,7 +110,7 @@ def test_counters_count_exactly_the_window(rig):
     result = rig.measure("profile --with counters --window work -s s.yaml --trials 3 -- profiled-app pages=200 naps=3 steps=20000000")
     # The first trial also faults its code in. The same 200 faults lie just outside each edge.
     assert profiled_trials(result, "counters.page_faults")[1:] == [200, 200]
-    assert min(profiled_trials(result, "counters.context_switches")) >= 3
+    assert min(profiled_trials(result, "counters.context_switches")) >= 3 and "for exactly a window" in result.stdout
     has_hardware = re.search(r"^\d", subprocess.run(["perf", "stat", "-x,", "-e", "instructions:u", "true"],
                                                      capture_output=True, text=True).stderr, re.M)
     assert ("no hardware counters" in result.stderr) == (not has_hardware)
@@ -159,9 +159,9 @@ def test_the_timeline_has_a_track_for_each_part(rig):
 def test_sanitized_and_stripped_apps_are_warned_of(rig):
     subprocess.run(["strip", "-o", rig.work / "bare", rig.stage / "bin/profiled-app"], check=True)
     assert "bare has no symbols" in rig.measure("profile --with perf -s s.yaml -- ./bare trial=5").stderr
-    sanitized = "profile -s s.yaml --hotkey F9 --with {} -- linked-app"
-    assert "linked-app is a sanitizer build (ASan)" in rig.measure(sanitized.format("counters")).stderr
-    refused = rig.run(sanitized.format("heaptrack"))
+    sanitized = "profile -s s.yaml --hotkey F9 {} -- linked-app"
+    assert "linked-app is a sanitizer build (ASan)" in rig.measure(sanitized.format("--wrap 'env {}'")).stderr
+    refused = rig.run(sanitized.format("--with heaptrack"))
     assert refused.status == 2 and "whose own malloc heaptrack can't follow" in refused.stderr
 
 
