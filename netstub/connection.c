@@ -73,9 +73,13 @@ static ssize_t receive(fx_connection *self) {
     ssize_t count =
         fx_transport_read(&self->transport, place, size < LONGEST_READ ? size : LONGEST_READ);
     self->unparsed = (fx_span){place, count > 0 ? (size_t)count : 0};
-    /* A TLS handshake takes bytes too, though it gives none. */
-    if (count > 0 || self->transport.arrival != wire->read_time)
-        take_turn(self, self->transport.arrival, "a request");
+    const fx_transport *socket = &self->transport;
+    /* A TLS handshake takes bytes and gives none. It has answered them by now, and the client that
+     * it woke may have had this CPU since, so only their wait in the socket counts. */
+    if (count > 0)
+        take_turn(self, socket->arrival, "a request");
+    else if (socket->arrival != wire->read_time)
+        take_turn(self, socket->arrival + (fx_clock_read() - socket->taken), "a request");
     wire->read_time = self->transport.arrival;
     if (count == FX_TRANSPORT_DISTRUSTED && wire->stub->link)
         log_distrust(self);

@@ -82,8 +82,10 @@ static ssize_t receive(fx_transport *transport, void *bytes, size_t size) {
                              .msg_control = control,
                              .msg_controllen = sizeof control};
     ssize_t count = recvmsg(transport->socket, &message, 0);
-    if (count > 0)
+    if (count > 0) {
         transport->arrival = arrival_of(&message);
+        transport->taken = fx_clock_read();
+    }
     return count;
 }
 

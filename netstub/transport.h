@@ -19,6 +19,7 @@ typedef struct fx_transport {
     SSL *tls;
     bool has_written; /* since it last read */
     int64_t arrival;  /* when the kernel got the bytes that were last taken from the socket */
+    int64_t taken;    /* when they were taken */
 } fx_transport;
 
 /* Sets what the sockets that a listener accepts will inherit. */
