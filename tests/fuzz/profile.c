@@ -1,5 +1,6 @@
 /* What the profilers print, and the window that a profile is cut to. */
 #include "fixtures/profile/heap_records.h"
+#include "fixtures/profile/perf_data.h"
 #include "fixtures/profile/perf_script.h"
 #include "fixtures/profile/tracy_export.h"
 #include "tests/fuzz/fuzz.h"
@@ -71,6 +72,13 @@ static void tracy_output(fuzz_input input) {
     check_profile(profile);
 }
 
+static void perf_recording(fuzz_input input) {
+    g_autofree uint8_t *bytes = g_memdup2(input.bytes, input.size);
+    perf_data_separate_programs(bytes, input.size);
+    ENSURE(input.size < 8 || memcmp(input.bytes, "PERFILE2", 8) == 0 ||
+           memcmp(input.bytes, bytes, input.size) == 0);
+}
+
 static void window_name(fuzz_input input) {
     fx_error error = {0};
     window parsed;
@@ -81,9 +89,6 @@ static void window_name(fuzz_input input) {
 }
 
 const fuzz_target profile_targets[] = {
-    {"perf", perf_output},
-    {"heaptrack", heaptrack_output},
-    {"tracy", tracy_output},
-    {"window", window_name},
-    {0},
+    {"perf", perf_output},   {"perf_data", perf_recording}, {"heaptrack", heaptrack_output},
+    {"tracy", tracy_output}, {"window", window_name},       {0},
 };
