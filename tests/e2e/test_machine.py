@@ -46,6 +46,18 @@ def test_no_sandbox_measures_and_says_what_is_not_isolated(rig, app):
     assert result.median("request_to_reply_ms") > 0
 
 
+def test_no_sandbox_leaves_a_shared_display_socket_alone(rig):
+    """As in a container that has its own network, and the host's folder of X sockets."""
+    script = ("PATH=$PATH:/sbin ip link set lo up; mkdir -p /tmp/.X11-unix; mount --bind sockets /tmp/.X11-unix; "
+              'exec fixture-run "$@"')
+    theirs = rig.make_folder(rig.work / "sockets") / "X0"
+    theirs.write_text("the person's")
+    rig.write("s.yaml", "opening_dictation: no")
+    rig.measure("--no-sandbox -s s.yaml --hotkey F9 -- dictate", launcher=rig.write("contained", f"""#!/bin/sh
+exec unshare -Urnm sh -c '{script}' - "$@" """))
+    assert list(theirs.parent.iterdir()) == [theirs] and theirs.read_text() == "the person's"
+
+
 @pytest.mark.parametrize("trigger", ["--bound", "--start true"])
 def test_no_sandbox_refuses_bound_commands(rig, trigger):
     result = rig.run(f"--no-sandbox {trigger} -- true")

@@ -121,10 +121,11 @@ def test_counters_count_exactly_the_window(rig):
         assert "counters.instructions" not in result.summary["apps"][0]["metrics"]
 
 
-def test_counters_count_every_command_of_a_bound_app_and_can_gate(rig):
+def test_counters_count_every_command_of_a_bound_app(rig):
     rig.write("s.yaml", "opening_dictation: no")
-    result = rig.calmly("profile --with counters -s s.yaml --trials 2 --fail-if counters.page_faults>100 --bound -- toggle.sh")
-    assert result.status == 3 and min(profiled_trials(result, "counters.page_faults")) > 100
+    result = rig.measure("profile --with counters -s s.yaml --trials 2 --fail-if counters.page_faults>100 --bound -- toggle.sh")
+    assert min(profiled_trials(result, "counters.page_faults")) > 100
+    assert result.summary["limits"][0]["outcome"] == "unclear"  # measured, but by one run
 
 
 def test_heaptrack_counts_the_window_through_a_wrapper_script(rig):
