@@ -43,12 +43,12 @@ class Result:
         files = self.folder.glob("**/summary.json")
         return [run["excluded"] for file in files for run in json.loads(file.read_text())["runs"] if run["excluded"]]
 
-    @property
-    def was_disturbed(self):
+    def was_disturbed(self, warm_ups_matter):
         """The machine cost it a run, or a counted run some of its figures."""
         runs = [run for file in self.folder.glob("**/summary.json") for run in json.loads(file.read_text())["runs"]]
         warnings = [text for run in runs if not run["warmup"] for text in run.get("warnings", [])]
-        return (any(fault["code"] in MACHINE_FAULTS for fault in self.faults)
+        faults = [run["excluded"] for run in runs if run["excluded"] and (warm_ups_matter or not run["warmup"])]
+        return (any(fault["code"] in MACHINE_FAULTS for fault in faults)
                 or any(text.startswith("The machine") for text in warnings))
 
     def median(self, metric, app=0):
@@ -103,17 +103,17 @@ class Rig:
         defaults = ["-o", out, "--runs", "1", "--trials", "1", "--timeout", "60"]
         return self.finish(self.start(command + defaults + words, **more), out)
 
-    def calmly(self, line, before=lambda: None, **more):
+    def calmly(self, line, before=lambda: None, warm_ups_matter=True, **more):
         """A busy machine may rightly spoil a run, which is then no verdict on the kit."""
         for _ in range(12):
             before()
             result = self.run(line, **more)
-            if not result.was_disturbed:
+            if not result.was_disturbed(warm_ups_matter):
                 break
         return result
 
     def measure(self, line, **more):
-        result = self.calmly(line, **more)
+        result = self.calmly(line, **{"warm_ups_matter": False, **more})
         assert result.status == 0, result.stderr
         return result
 

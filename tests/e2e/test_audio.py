@@ -17,7 +17,7 @@ def heard(rig, dictation):
 
 def test_a_trial_sounds_the_same_in_every_run_and_differs_by_seed(rig):
     line = "--runs 2 --trials 2 --hotkey F9 -- puppet.py keep=heard"
-    first = rig.measure(line)
+    first = rig.measure(line, warm_ups_matter=True)
     samples = [heard(rig, 2), heard(rig, 3)]
     for run in first.summary["runs"]:
         assert [trial["audio_hash"] for trial in run["trials"]] == [

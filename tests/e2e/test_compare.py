@@ -10,11 +10,12 @@ import subprocess
 import pytest
 from markdown_it import MarkdownIt
 
-# It is ready after the given time, fails in its third run if told to, and notes the order.
+# It is ready after the given time, fails in its third run if told to, and notes the order. Its "ready" is a
+# linked signpost, which no busy machine can make late.
 APP = """#!/bin/sh
 echo "$1" >> order; [ -e /tmp/was-here ] && exit 9; touch /tmp/was-here
 [ "${2:-}" = flaky ] && [ "$(grep -c "^$1$" order)" = 3 ] && exit 5
-sleep "$1"; echo event ready > "$FIXTURE_SIGNPOSTS"; exec sleep 1000
+sleep "$1"; exec profiled-app
 """
 HOSTILE = "=1+1, \"a\" <script>document.title='run'</script> | *b* `c` [d](e) </script><img src=x>"
 

@@ -37,7 +37,7 @@ kill $(cat /tmp/pid); rm /tmp/pid
 
 
 def start_launches(rig, script="./pass gate", options="-o out"):
-    rig.write("app", f"#!/bin/sh\n{script}\necho event ready > $FIXTURE_SIGNPOSTS\nexec sleep 1000")
+    rig.write("app", f"#!/bin/sh\n{script}\nexec profiled-app")
     return rig.start(f"-s launch --runs 1 --timeout 200 {options} -- ./app")
 
 
