@@ -51,5 +51,10 @@ def test_it_replaces_a_file_only_by_force(rig):
     result = rig.finish(rig.start("init -- touch ran"))
     assert result.status == 2 and "--force" in result.stderr
     assert list(rig.work.iterdir()) == [mine] and mine.read_text() == "mine"
-    init(rig, "--force -- dictate")
+    init(rig, "--force --timeout 30 -- dictate")
     assert {"app: dictate", "hotkey: F9", "mode: hold"} <= set(settings_in(mine.read_text()))
+
+
+def test_a_slow_app_that_records_while_it_waits_is_still_held(rig):
+    init(rig, "--timeout 30 -- dictate --type-delay 900")
+    assert "mode: hold" in settings_in((rig.work / "fixture.yaml").read_text())
