@@ -11,6 +11,7 @@ from pathlib import Path
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = SOURCE / "build-test"
 PATIENCE = 240
+TRIES = 30
 MACHINE_FAULTS = {"kit_late", "microphone_overrun", "recording_incomplete"}
 NOBODY = pwd.getpwnam("nobody")
 AS_USER = dict(user=NOBODY.pw_uid, group=NOBODY.pw_gid, extra_groups=[]) if os.geteuid() == 0 else {}
@@ -105,7 +106,7 @@ class Rig:
 
     def calmly(self, line, before=lambda: None, warm_ups_matter=True, **more):
         """A busy machine may rightly spoil a run, which is then no verdict on the kit."""
-        for _ in range(12):
+        for _ in range(TRIES):
             before()
             result = self.run(line, **more)
             if not result.was_disturbed(warm_ups_matter):

@@ -71,7 +71,7 @@ def test_a_daemon_is_signalled_only_once_it_can_hear(rig):
 
 
 def test_a_daemons_client_is_tried_until_the_door_opens(rig):
-    rig.write("daemon", "#!/bin/sh\nsleep 4 | cat; mkfifo ~/door\nwhile :; do read -r _ < ~/door; toggle.sh; done")
+    rig.write("daemon", "#!/bin/sh\nsleep 4 | cat; mkfifo ~/door\nwhile read -r _; do toggle.sh; done <> ~/door")
     rig.write("knock", '#!/bin/sh\ntest -p ~/door && echo "$1" > ~/door')
     assert rig.measure("--start './knock on' --stop './knock off' -- ./daemon").median("keyup_to_typed_ms") > 0
 

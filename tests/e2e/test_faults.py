@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from aftermath import adopting_orphans, check, descendants, has_ended, held_at, named
-from rig import MACHINE_FAULTS, PATIENCE, Result
+from rig import MACHINE_FAULTS, PATIENCE, TRIES, Result
 
 BRIEF = "-s brief.yaml"
 ONE_RUN = f"-o out --runs 1 --trials 1 --timeout 200 {BRIEF}"
@@ -193,7 +193,7 @@ def test_a_stopped_kit_can_still_be_interrupted(rig):
 
 
 def test_a_paused_pager_is_not_the_apps_latency(rig):
-    for _ in range(12):  # the scheduler may be kind, or spoil the run in some other way
+    for _ in range(TRIES):  # the scheduler may be kind, or spoil the run in some other way
         shutil.rmtree(rig.work / "out", ignore_errors=True)
         launcher = start_bound(rig, "./pass gate; [ -e out/summary.json ] && seq 99999; xdotool type ok", options="--show-output")
         with held_at(rig.work / "gate", launcher):
@@ -209,13 +209,14 @@ def test_a_paused_pager_is_not_the_apps_latency(rig):
 
 @contextlib.contextmanager
 def hogs_on(cpus):
-    hogs = [subprocess.Popen(["sh", "-c", "echo; while :; do :; done"], stdout=subprocess.PIPE, start_new_session=True)
-            for _ in cpus]  # Linux may share the CPU out by session first
+    """Gives a function that sets them off at once."""
+    hogs = [subprocess.Popen(["sh", "-c", "echo; read go; while :; do :; done"], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                             start_new_session=True) for _ in cpus]  # Linux may share the CPU out by session first
     try:
         for hog, cpu in zip(hogs, cpus):
             os.sched_setaffinity(hog.pid, {cpu})
             hog.stdout.readline()
-        yield
+        yield lambda: [os.write(hog.stdin.fileno(), b"\n") for hog in hogs]
     finally:
         for hog in hogs:
             hog.kill()
@@ -223,7 +224,8 @@ def hogs_on(cpus):
 
 
 def test_busy_cores_give_right_figures_or_none(rig):
-    with hogs_on(sorted(os.sched_getaffinity(0))[:2]):
+    with hogs_on(sorted(os.sched_getaffinity(0))[:2]) as set_off:
+        set_off()
         result = rig.run(f"{BRIEF} --trials 3 --hotkey F9 -- dictate --type-delay 20")
     check(rig, result, 2, least_ms=20)
     assert {fault["code"] for fault in result.faults} <= MACHINE_FAULTS
@@ -231,15 +233,15 @@ def test_busy_cores_give_right_figures_or_none(rig):
 
 
 @contextlib.contextmanager
-def starved(pid):
-    """Its threads get only what a dozen hogs leave of one core."""
+def starved(pid, set_off_hogs):
+    """Its threads get only what the hogs leave of the first core."""
     cpus = os.sched_getaffinity(0)
     threads = [int(task.name) for task in Path(f"/proc/{pid}/task").iterdir()]
-    with hogs_on([min(cpus)] * 12):
-        for thread in threads:
-            os.sched_setaffinity(thread, {min(cpus)})
-            os.sched_setscheduler(thread, os.SCHED_IDLE, os.sched_param(0))
-        yield
+    for thread in threads:
+        os.sched_setaffinity(thread, {min(cpus)})
+        os.sched_setscheduler(thread, os.SCHED_IDLE, os.sched_param(0))
+    set_off_hogs()
+    yield
     for thread in threads:
         with contextlib.suppress(OSError):  # only root may go back
             os.sched_setaffinity(thread, cpus)
@@ -260,12 +262,14 @@ os.write(keys, b''.join(struct.pack('llHHi', 0, 0, 1, key, down) for key in (24,
     ("a signpost", "xdotool type ok; ./pass gate; echo event done > $FIXTURE_SIGNPOSTS", ""),
 ], ids=["x11", "wayland", "uinput", "clipboard", "stdout", "signposts"])
 def test_a_starved_kit_owns_up_on_every_route(rig, what, delivery, options):
-    for _ in range(12):  # the scheduler may be kind, or spoil the run in some other way
+    for _ in range(TRIES):  # the scheduler may be kind, or spoil the run in some other way
         shutil.rmtree(rig.work / "out", ignore_errors=True)
-        launcher = start_bound(rig, f"{delivery}\n./pass second-gate", options=f"--timeout 5 {options}" if what.startswith("the") else options)
         with contextlib.ExitStack() as hunger:
+            # Started first, or the wait for them would make the trial too long for any lateness to matter.
+            set_off = hunger.enter_context(hogs_on([min(os.sched_getaffinity(0))] * 12))
+            launcher = start_bound(rig, f"{delivery}\n./pass second-gate", options=f"--timeout 5 {options}" if what.startswith("the") else options)
             with held_at(rig.work / "gate", launcher):
-                hunger.enter_context(starved(named("fixture-run", launcher)[1]))
+                hunger.enter_context(starved(named("fixture-run", launcher)[1], set_off))
             with held_at(rig.work / "second-gate", launcher):
                 time.sleep(0.1)
                 hunger.close()

@@ -5,7 +5,7 @@ import shlex
 import subprocess
 
 import pytest
-from rig import AS_USER
+from rig import AS_USER, TRIES
 from test_compare import open_in_browser
 
 BRIEF = "opening_dictation: no\nexpect: hello\nsteps: [start, speak: 50ms, stop]\n"
@@ -123,7 +123,7 @@ def test_counters_count_exactly_the_window(rig):
 
 def test_counters_count_every_command_of_a_bound_app(rig):
     rig.write("s.yaml", "opening_dictation: no")
-    result = rig.measure("profile --with counters -s s.yaml --trials 2 --fail-if counters.page_faults>100 --bound -- toggle.sh")
+    result = rig.measure("profile --with counters -s s.yaml --fail-if counters.page_faults>100 --bound -- toggle.sh")
     assert min(profiled_trials(result, "counters.page_faults")) > 100
     assert result.summary["limits"][0]["outcome"] == "unclear"  # measured, but by one run
 
@@ -167,7 +167,7 @@ def test_sanitized_and_stripped_apps_are_warned_of(rig):
 
 
 def test_a_window_that_never_occurs_lists_those_that_do(rig):
-    for _ in range(12):
+    for _ in range(TRIES):
         result = rig.run("profile --with counters --window wrok -s s.yaml -- profiled-app")
         if any(fault["code"] == "no_window" and not result.runs for fault in result.faults):
             break
